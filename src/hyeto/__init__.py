@@ -1,0 +1,1 @@
+"""Calibrated rain forecasts."""

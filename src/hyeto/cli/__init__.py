@@ -1,0 +1,1 @@
+"""Options in, terminal text out."""

@@ -1,0 +1,52 @@
+"""The one map that all parallel work goes through, and seeds that depend on the task alone."""
+
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+import joblib
+
+from hyeto.core.progress import track
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+
+
+@contextmanager
+def using(jobs: int | None) -> Iterator[None]:
+    """Let every map inside the block use this many cores; None is all of them."""
+    token = _jobs.set(jobs)
+    try:
+        yield
+    finally:
+        _jobs.reset(token)
+
+
+def parallel_map(
+    work: Callable[[T], R], tasks: Sequence[T], description: str, *, threads: bool = False
+) -> list[R]:
+    """Return `work(task)` for each task, in order. A map inside a worker runs in that worker.
+
+    `threads` suits work that releases the interpreter's lock; the rest runs in processes.
+    """
+    jobs = min(_jobs.get() or joblib.cpu_count(), len(tasks))
+    if jobs > 1:
+        pool = joblib.Parallel(jobs, prefer="threads" if threads else None, return_as="generator")
+        results = pool(joblib.delayed(_alone)(work, task) for task in tasks)
+    else:
+        results = map(work, tasks)
+    return list(track(results, description, len(tasks)))
+
+
+def _alone(work: Callable[[T], R], task: T) -> R:
+    with using(1):
+        return work(task)
+
+
+def seed_for(seed: int, *task: object) -> int:
+    """Return a seed that is the same for this task whatever else runs, and wherever."""
+    return zlib.crc32("\0".join(map(str, (seed, *task))).encode()) >> 1

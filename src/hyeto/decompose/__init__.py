@@ -1,0 +1,1 @@
+"""Wavelet and empirical mode decompositions."""

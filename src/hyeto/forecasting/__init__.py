@@ -1,0 +1,1 @@
+"""From a spec to a fitted forecaster: calibration, blending and backtests."""

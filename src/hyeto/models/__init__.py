@@ -1,0 +1,1 @@
+"""Estimators. They follow scikit-learn and know nothing of dates or files."""

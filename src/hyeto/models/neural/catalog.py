@@ -1,0 +1,5 @@
+"""Networks trained in JAX, by name."""
+
+from hyeto.core.registry import Entry
+
+NETWORKS: dict[str, Entry] = {}

@@ -1,0 +1,1 @@
+"""Trees, kernels, rules and small networks."""

@@ -1,0 +1,1 @@
+"""One module per command, each a public function that returns a result."""
