@@ -1,8 +1,11 @@
 """What a user can tell the reader. A recipe stores these, so every field is plain TOML."""
 
-from typing import Literal
+from collections.abc import Iterable
+from typing import Any, Literal, Self
 
 import msgspec
+
+from hyeto.core.errors import InputError
 
 Step = Literal["day", "month"]
 
@@ -19,3 +22,18 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     step: Step | None = None
     day_ends: str | None = None
     timezone: str | None = None
+
+    @classmethod
+    def of(cls, **options: Any) -> Self:
+        """Check options given in Python, where None is unset and one value may stand for a list."""
+        given = {name: value for name, value in options.items() if value is not None}
+        for name in given.keys() - set(cls.__struct_fields__):
+            known = ", ".join(cls.__struct_fields__)
+            raise InputError(f"There is no reading option called {name!r}. The options: {known}.")
+        for name in given.keys() & {"missing", "station"}:
+            several = isinstance(given[name], Iterable) and not isinstance(given[name], str)
+            given[name] = tuple(map(str, given[name] if several else [given[name]]))
+        try:
+            return msgspec.convert(given, cls)
+        except msgspec.ValidationError as error:
+            raise InputError(f"A reading option is wrong: {error}.") from None
