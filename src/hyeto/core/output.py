@@ -1,0 +1,95 @@
+"""Writing results: whole or not at all, never over an input, and with text kept as text."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+import pandas as pd
+
+from hyeto.core.errors import InputError
+
+_FORMULA = r"^(?=[=+\-@\t\r])"
+
+
+def csv_bytes(table: pd.DataFrame) -> bytes:
+    """Return a table as CSV, with ISO dates and floats to six decimals.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
+    columns = {}
+    for place, (_, column) in enumerate(table.items()):
+        if pd.api.types.is_float_dtype(column):
+            column = column.round(6) + 0.0  # The sum turns -0.0 into 0.0.
+        elif not (pd.api.types.is_numeric_dtype(column) or column.dtype.kind == "M"):
+            column = column.astype("str").str.replace(_FORMULA, "'", regex=True)
+        columns[place] = column.array
+    header = table.columns.astype("str").str.replace(_FORMULA, "'", regex=True)
+    return (
+        pd.DataFrame(columns).to_csv(index=False, header=list(header), lineterminator="\n").encode()
+    )
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that cannot be written, before the work that would go into it."""
+    try:
+        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+        with tempfile.TemporaryFile(dir=nearest):
+            pass
+    except OSError as cause:
+        raise _unwritable(folder, cause) from None
+
+
+def write_files(
+    folder: Path,
+    files: Mapping[str, bytes],
+    *,
+    inputs: Iterable[Path] = (),
+    stale: Iterable[str] = (),
+) -> list[Path]:
+    """Write all the files, or leave the folder as it was.
+
+    `stale` names files of an earlier run that would otherwise pass for part of this one.
+    """
+    inputs = [path for path in inputs if path.exists()]
+    targets = [folder / name for name in files]
+
+    def is_input(path: Path) -> bool:
+        return path.exists() and any(map(path.samefile, inputs))
+
+    try:
+        for target in targets:
+            if (
+                is_input(target)
+                and target.read_bytes() != files[target.relative_to(folder).as_posix()]
+            ):
+                raise InputError(
+                    f"{target} is an input and would be replaced. Choose another --out."
+                )
+            if target.is_dir():
+                raise InputError(
+                    f"{target} is a folder and cannot be replaced. Choose another --out."
+                )
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
+            drafts = [Path(staging, str(number)) for number in range(len(files))]
+            for draft, target, content in zip(drafts, targets, files.values(), strict=True):
+                with draft.open("wb") as file:
+                    file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
+                target.parent.mkdir(exist_ok=True)
+            for draft, target in zip(drafts, targets, strict=True):
+                draft.replace(target)
+    except OSError as cause:
+        raise _unwritable(folder, cause) from None
+    for name in set(stale) - set(files):
+        if not is_input(folder / name):
+            with suppress(OSError):
+                (folder / name).unlink()
+    return targets
+
+
+def _unwritable(folder: Path, cause: OSError) -> InputError:
+    return InputError(f"Cannot write to {folder}: {cause.strerror}. Choose another --out.")
