@@ -4,6 +4,7 @@ from hyeto.core.registry import Entry, Registry
 from hyeto.core.space import Choice, Integer
 
 _WAVELET = Choice("haar", "db4", "sym4", "coif2", "fk8")
+_SIFTING = {"window": Choice(64, 128, 256), "imfs": Integer(2, 5)}
 
 DECOMPOSITIONS = Registry(
     "decomposition",
@@ -22,6 +23,21 @@ DECOMPOSITIONS = Registry(
             "hyeto.decompose.wavelets:WPT",
             "Wavelet packets of a trailing window: frequency bands of equal width.",
             {"wavelet": _WAVELET, "level": Integer(1, 4)},
+        ),
+        "emd": Entry(
+            "hyeto.decompose.empirical:EMD",
+            "Empirical mode decomposition of a trailing window.",
+            _SIFTING,
+        ),
+        "eemd": Entry(
+            "hyeto.decompose.empirical:EEMD",
+            "Ensemble EMD: the mean over noisy copies of a trailing window.",
+            {**_SIFTING, "noise": Choice(0.1, 0.2, 0.4)},
+        ),
+        "hht": Entry(
+            "hyeto.decompose.empirical:HHT",
+            "Hilbert-Huang transform: EMD with each mode's amplitude and frequency.",
+            _SIFTING,
         ),
     },
 )
