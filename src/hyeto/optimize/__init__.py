@@ -1,0 +1,1 @@
+"""Derivative-free optimizers, and the one driver that runs them."""

@@ -1,0 +1,60 @@
+"""Scoring candidates one by one, in parallel, so that a failure costs only its own evaluation."""
+
+import itertools
+import math
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+from hyeto.core.parallel import parallel_map
+from hyeto.optimize.driver import Limits
+
+
+class Outcome(NamedTuple):
+    """One evaluation. A failed one has an infinite score, and its cause in `failure`."""
+
+    score: float
+    seconds: float = 0.0
+    failure: str = ""
+
+
+Keep = Callable[[Any, Outcome], None]
+
+
+def evaluate_each(
+    score: Callable[[Any], float],
+    candidates: Sequence[Any],
+    limits: Limits,
+    description: str,
+    keep: Keep | None = None,
+) -> list[Outcome]:
+    """Return the outcomes in order, up to the first candidate that there was no time to start.
+
+    The first always starts. `keep` is called with each outcome at once, where it was computed.
+    """
+    attempt = partial(_attempt, score, limits, keep)
+    outcomes = parallel_map(attempt, list(enumerate(candidates)), description)
+    return list(filter(None, itertools.takewhile(bool, outcomes)))
+
+
+def cause_of(error: Exception) -> str:
+    return f"{type(error).__name__}: {error}"
+
+
+def _attempt(
+    score: Callable[[Any], float], limits: Limits, keep: Keep | None, task: tuple[int, Any]
+) -> Outcome | None:
+    place, candidate = task
+    if place and limits.out_of_time:
+        return None
+    started = time.perf_counter()
+    try:
+        value = float(score(candidate))
+        failure = "" if value < math.inf else f"the score was {value}"
+    except Exception as error:
+        failure = cause_of(error)
+    outcome = Outcome(math.inf if failure else value, time.perf_counter() - started, failure)
+    if keep:
+        keep(candidate, outcome)
+    return outcome

@@ -1,0 +1,83 @@
+"""Whale optimization (Mirjalili and Lewis 2016), and the variants of Elshewey et al. (2025)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hyeto.core.arrays import FloatArray
+from hyeto.optimize.base import Optimizer, Run, Steps
+from hyeto.optimize.swarm import PSO
+
+PATIENCE = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class WOA(Optimizer):
+    """Half the whales spiral in on the best point. The rest encircle it, or a random whale."""
+
+    def steps(self, run: Run) -> Steps:
+        x, _ = yield run.first(self.agents(run))
+        while True:
+            x, _ = yield self._swim(x, run)
+
+    def _swim(self, x: FloatArray, run: Run) -> FloatArray:
+        tactic, turn = run.rng.random(len(x)), run.uniform(-1, 1, (len(x), 1))
+        moved = run.best + np.abs(run.best - x) * (np.exp(turn) * np.cos(2 * np.pi * turn))
+        circling = np.flatnonzero(tactic < 0.5)
+        own, limit = x[circling], 2 * (1 - run.progress)
+        step, reach = run.uniform(-limit, limit, own.shape), run.uniform(0, 2, own.shape)
+        circled = _encircle(run.best, own, step, reach)
+        if limit >= 1:
+            explored = self._explore(x, circling, step, reach, run)
+            circled = np.where(np.abs(step) < 1, circled, explored)
+        moved[circling] = circled
+        return moved
+
+    def _explore(
+        self, x: FloatArray, rows: np.ndarray, step: FloatArray, reach: FloatArray, run: Run
+    ) -> FloatArray:
+        return _encircle(x[run.picks(len(x), len(rows))], x[rows], step, reach)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GuidedWOA(WOA):
+    """An exploring whale follows three random whales. The equation is a reconstruction."""
+
+    def _explore(
+        self, x: FloatArray, rows: np.ndarray, step: FloatArray, reach: FloatArray, run: Run
+    ) -> FloatArray:
+        first, second, third = run.partners(x)[:, rows]
+        w1, w2, w3 = run.rng.random((3, len(rows), 1))
+        z = 1 - run.progress**2
+        return w1 / 2 * first + z * w2 * (second - third) + (1 - z) * w3 * (x[rows] - first)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ADPSOGuidedWOA(PSO, GuidedWOA):
+    """Explorers take the guided whale's step, and the rest the particle's.
+
+    The explorers start as half the agents, and range from 30% while the best point improves to
+    70% while it stalls. These rules are a reconstruction.
+    """
+
+    def steps(self, run: Run) -> Steps:
+        swarm = memory = yield run.first(self.agents(run))
+        velocity, agents = np.zeros_like(swarm.x), len(swarm.x)
+        fewest, most = -(-3 * agents // 10), 7 * agents // 10
+        explorers, stalled = agents // 2, 0
+        while True:
+            exploring = np.argsort(run.rng.random(agents), kind="stable")[:explorers]
+            moved = self._fly(swarm.x, velocity, memory.x, run)
+            moved[exploring], velocity[exploring] = self._swim(swarm.x, run)[exploring], 0.0
+            best_before = run.best_loss
+            swarm = yield moved
+            memory = memory.improved_by(swarm)
+            if run.best_loss < best_before:
+                explorers, stalled = max(explorers - 1, fewest), 0
+            elif (stalled := stalled + 1) == PATIENCE:
+                explorers, stalled = min(explorers + 1, most), 0
+
+
+def _encircle(prey: FloatArray, x: FloatArray, step: FloatArray, reach: FloatArray) -> FloatArray:
+    """Return prey - A |C prey - x|, where A is `step` and C is `reach`."""
+    return prey - step * np.abs(reach * prey - x)
