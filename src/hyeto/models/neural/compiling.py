@@ -1,0 +1,53 @@
+"""Compile once: shapes come in a few sizes, and what XLA builds is kept on disk."""
+
+import os
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import jax
+from jax.experimental.compilation_cache import compilation_cache
+
+
+def compiled(function: Callable[..., Any], *arguments: Any, **fixed: Any) -> Any:
+    """Call the compiled form of a function. Each value of a `fixed` keyword is compiled apart."""
+    _prepare()
+    leaves, structure = jax.tree.flatten(arguments)
+    shapes = structure, tuple(leaf.shape for leaf in leaves)
+    return jax.device_get(_program(function, shapes, **fixed)(*arguments))
+
+
+@lru_cache(maxsize=16)
+def _program(function: Callable[..., Any], shapes: object, **fixed: Any) -> Any:
+    """Return a program of its own for each `shapes`, so that a long search frees the old ones."""
+    return jax.jit(partial(function, **fixed))
+
+
+@cache
+def _prepare() -> None:
+    """Turn on JAX's persistent cache, unless the user has made their own arrangements."""
+    # JAX would otherwise take most of a GPU's memory in the first of several workers.
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    chosen = jax.config.values
+    if not chosen["jax_enable_compilation_cache"]:
+        return
+    if chosen["jax_compilation_cache_dir"] is None:
+        with suppress(OSError, RuntimeError):
+            folder = _user_cache() / "hyeto" / "jax"
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            if os.access(folder, os.W_OK):
+                compilation_cache.set_cache_dir(str(folder))
+                compilation_cache.reset_cache()
+    # By default JAX keeps only what took a second to compile.
+    threshold = "jax_persistent_cache_min_compile_time_secs"
+    if threshold.upper() not in os.environ and chosen[threshold] == 1:
+        jax.config.update(threshold, 0)
+
+
+def _user_cache() -> Path:
+    named = os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA")
+    usual = "Library/Caches" if sys.platform == "darwin" else ".cache"
+    return Path(named) if named else Path.home() / usual

@@ -1,0 +1,106 @@
+"""What a network's outputs mean, and what a miss costs.
+
+Outputs are (rows, parameters, leads), and a target is (rows, leads) with NaN where unknown. A
+network's own outputs are added to the loss's `start`, which forecasts the training climate.
+`fitted` gives the outputs that best suit a group of rows, from the means of their `statistics`.
+"""
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+from scipy import special
+
+from hyeto.core.arrays import FloatArray
+from hyeto.core.errors import InputError
+from hyeto.distribution import Distribution
+from hyeto.models.base import Scale
+
+_LOG_MEAN = (-15.0, 15.0)
+_LOG_SHAPE = (-2.3, 6.9)
+_TRACE = 1e-3
+
+
+class SquaredError:
+    """One output a lead: the target, in standard units."""
+
+    def __init__(self, target: FloatArray) -> None:
+        scales = [Scale.of(lead[~np.isnan(lead)]) for lead in target.T]
+        self.scale = Scale(*np.transpose([(scale.mean, scale.spread) for scale in scales]))
+        self.start = np.zeros((1, target.shape[1]))
+
+    def scaled(self, target: FloatArray) -> FloatArray:
+        return self.scale.apply(target)
+
+    def mean(self, outputs: FloatArray) -> FloatArray:
+        return self.scale.undo(outputs[:, 0])
+
+    @staticmethod
+    def cost(outputs: Array, target: Array) -> Array:
+        return jnp.square(outputs[:, 0] - target) / 2
+
+    @staticmethod
+    def statistics(target: FloatArray) -> FloatArray:
+        return target[None]
+
+    @staticmethod
+    def fitted(means: FloatArray) -> FloatArray:
+        return means
+
+
+class HurdleGamma:
+    """Three outputs a lead: the log odds of rain, and the log mean and log shape of its depth."""
+
+    def __init__(self, target: FloatArray) -> None:
+        if np.nanmin(target) < 0:
+            raise InputError(
+                f"The target goes down to {np.nanmin(target):g}, but loss=distribution is for "
+                "depths of 0 or more. Use loss=squared."
+            )
+        wet = np.ma.masked_array(target, ~(target > 0))
+        self.wet_mean = wet.mean(axis=0).filled(1)
+        self.start = self.fitted(np.nanmean(self.statistics(self.scaled(target)), axis=1))
+
+    def scaled(self, target: FloatArray) -> FloatArray:
+        return target / self.wet_mean
+
+    def mean(self, outputs: FloatArray) -> FloatArray:
+        p_dry, wet_mean, _ = self._parameters(outputs)
+        return (1 - p_dry) * wet_mean
+
+    def distributions(self, outputs: FloatArray) -> list[Distribution]:
+        leads = np.transpose(self._parameters(outputs), (2, 0, 1))
+        return [Distribution.from_gamma(*lead) for lead in leads]
+
+    @staticmethod
+    def cost(outputs: Array, target: Array) -> Array:
+        """Return the negative log likelihood."""
+        log_odds, wet = outputs[:, 0], target > 0
+        log_mean, log_shape = outputs[:, 1].clip(*_LOG_MEAN), outputs[:, 2].clip(*_LOG_SHAPE)
+        shape, log_depth = jnp.exp(log_shape), jnp.log(jnp.where(wet, target, 1))
+        log_ratio = log_shape + log_depth - log_mean
+        log_density = shape * log_ratio - jnp.exp(log_ratio) - jax.lax.lgamma(shape) - log_depth
+        return jax.nn.softplus(log_odds) - jnp.where(wet, log_odds + log_density, 0)
+
+    @staticmethod
+    def statistics(target: FloatArray) -> FloatArray:
+        return np.stack([np.sign(target), target, np.log(np.where(target == 0, 1, target))])
+
+    @staticmethod
+    def fitted(means: FloatArray) -> FloatArray:
+        # A trace of a unit exponential keeps a group with no dry or no wet rows finite.
+        wet, depth, log_depth = (
+            mean + _TRACE * usual
+            for mean, usual in zip(means, (1, 1, -np.euler_gamma), strict=True)
+        )
+        log_mean = np.log(depth / wet)
+        spread = np.maximum(log_mean - log_depth / wet, 1e-6)
+        shape = (1 + np.sqrt(1 + 4 * spread / 3)) / (4 * spread)  # Thom's estimate
+        return np.stack([np.log(wet / (1 - means[0] + _TRACE)), log_mean, np.log(shape)])
+
+    def _parameters(self, outputs: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
+        return (
+            special.expit(-outputs[:, 0]),
+            self.wet_mean * np.exp(outputs[:, 1].clip(*_LOG_MEAN)),
+            np.exp(outputs[:, 2].clip(*_LOG_SHAPE)),
+        )

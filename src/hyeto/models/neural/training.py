@@ -1,0 +1,186 @@
+"""The one training loop, compiled whole: epochs, shuffling, batches and early stopping.
+
+Only shapes, the loss and the optimizer are compiled in. The number of rows and every number in a
+`Plan` are data, so the folds of a backtest and most candidates of a search share one program.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+from jax import Array, lax
+from jax.flatten_util import ravel_pytree
+
+from hyeto.core.arrays import FloatArray
+from hyeto.core.errors import FitError
+from hyeto.models.neural.compiling import compiled
+from hyeto.models.neural.layers import Forecasting, Training
+from hyeto.models.neural.network import Network
+
+Cost = Callable[[Array, Array], Array]
+
+OPTIMIZERS = {
+    "adam": optax.scale_by_adam(),
+    "rmsprop": optax.scale_by_rms(),
+    "sgd": optax.trace(decay=0.9),
+}
+_MAX_GRADIENT = 5.0
+_FEWEST_ROWS = 2**14
+CHUNK = 256
+
+
+class Plan(NamedTuple):
+    """How to train. The fields mean what the estimators' settings of the same names do."""
+
+    rate: Any
+    dropout: Any
+    penalty: Any
+    averaging: Any
+    epochs: Any
+    patience: Any
+
+
+class Model(NamedTuple):
+    """A network, the moments that its layers normalise by, and the outputs that it starts from."""
+
+    network: Network
+    moments: list[Any]
+    start: Any
+
+    def run(self, rows: Array, mode: Training | None = None) -> tuple[Array, Array]:
+        """Return the outputs, as (rows, parameters, leads), and the trunk's features."""
+        outputs, features = self.network(rows, mode or Forecasting(self.moments))
+        return self.start + outputs.reshape(-1, *self.start.shape), features
+
+
+class Progress(NamedTuple):
+    """The last epoch run and the best one, with their costs. Epoch 0 is the untrained network."""
+
+    epoch: Any
+    cost: Any
+    best_epoch: Any
+    best_cost: Any
+
+
+class _Rows(NamedTuple):
+    """Padded rows. Those before `taught` train, and those from `held` up to `end` judge."""
+
+    inputs: Any
+    target: Any
+    order: Any
+    taught: Any
+    held: Any
+    end: Any
+
+
+def train(
+    model: Model,
+    inputs: FloatArray,
+    target: FloatArray,
+    held_back: int,
+    plan: Plan,
+    rng: np.random.Generator,
+    **fixed: Any,
+) -> tuple[Model, Progress]:
+    """Return the model of the epoch that did best on the last `held_back` rows, or on all if 0.
+
+    `fixed` names the `cost`, the `optimizer` and the `batch` size.
+    """
+    end, capacity = len(inputs), _FEWEST_ROWS
+    while capacity < end:
+        capacity *= 4
+    taught = end - held_back
+    rows = _Rows(
+        _padded(inputs, capacity, np.float32),
+        _padded(target, capacity, np.float32),
+        _padded(rng.permutation(taught), capacity, np.int32),
+        *np.array([taught, taught if held_back else 0, end], np.int32),
+    )
+    plan = Plan(*np.array(plan, np.float32))
+    seed = rng.integers(2**32, dtype=np.uint32)
+    model, progress = compiled(_loop, model, rows, plan, seed, **fixed)
+    if not progress.best_epoch and not np.isfinite(progress.cost):
+        raise FitError(f"The network diverged. Choose a rate below {plan.rate:g}.")
+    return model, Progress(*(value.item() for value in progress))
+
+
+def apply(model: Model, inputs: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return `model.run(inputs)`, in chunks of one size so that any number of rows will do."""
+    chunks = [
+        compiled(Model.run, model, _padded(inputs[first : first + CHUNK], CHUNK, np.float32))
+        for first in range(0, len(inputs), CHUNK)
+    ]
+    outputs, features = (np.concatenate(part, dtype=float) for part in zip(*chunks, strict=True))
+    return outputs[: len(inputs)], features[: len(inputs)]
+
+
+def _padded(values: Any, length: int, dtype: type) -> Any:
+    padded: Any = np.zeros((length, *values.shape[1:]), dtype)
+    padded[: len(values)] = values
+    return padded
+
+
+def _loop(
+    model: Model, rows: _Rows, plan: Plan, seed: Array, *, cost: Cost, optimizer: str, batch: int
+) -> tuple[Model, Progress]:
+    # As one vector, all the weights are updated by one kernel.
+    weights, rebuild = ravel_pytree(model.network)
+    descent = optax.chain(optax.clip_by_global_norm(_MAX_GRADIENT), OPTIMIZERS[optimizer])
+    batches = -(-rows.taught // batch)
+    recency = 1 / (1 + plan.averaging * batches)
+
+    def total_cost(outputs: Array, target: Array) -> Array:
+        known = ~jnp.isnan(target)
+        return jnp.where(known, cost(outputs, jnp.where(known, target, 0)), 0).sum()
+
+    def learn(epoch: Array, number: Array, state: Any) -> Any:
+        weights, memory, average, moments = state
+        # Going through one shuffle twice, with a shift between, gives each epoch its own order.
+        places = (number * batch + jnp.arange(batch, dtype=jnp.int32)) % rows.taught
+        picked = rows.order[(rows.order[places] + epoch) % rows.taught]
+
+        def batch_cost(network: Network) -> tuple[Array, list[Array]]:
+            mode = Training(plan.dropout, seed + (epoch * batches + number).astype(jnp.uint32))
+            outputs, _ = model._replace(network=network).run(rows.inputs[picked], mode)
+            return total_cost(outputs, rows.target[picked]) / batch, mode.moments
+
+        gradient, seen = jax.grad(batch_cost, has_aux=True)(rebuild(weights))
+        gradient = ravel_pytree(gradient)[0] + plan.penalty / rows.taught * weights
+        step, memory = descent.update(gradient, memory)
+        weights = weights - plan.rate * step
+        average = optax.incremental_update(weights, average, recency)
+        return weights, memory, average, optax.incremental_update(seen, moments, 0.1)
+
+    def judge(weights: Array, moments: list[Array]) -> Array:
+        candidate = Model(rebuild(weights), moments, model.start)
+
+        def add(number: Array, total: Array) -> Array:
+            picked = rows.held + number * CHUNK + jnp.arange(CHUNK, dtype=jnp.int32)
+            target = jnp.where(picked[:, None] < rows.end, rows.target[picked], jnp.nan)
+            return total + total_cost(candidate.run(rows.inputs[picked])[0], target)
+
+        count = rows.end - rows.held
+        return lax.fori_loop(0, -(-count // CHUNK), add, jnp.float32(0)) / count
+
+    def run_epoch(carry: Any) -> Any:
+        state, best, past = carry
+        epoch = past.epoch + 1
+        state = lax.fori_loop(0, batches * (epoch > 0), lambda *at: learn(epoch, *at), state)
+        now = judge(*state[2:])
+        best, best_epoch, best_cost = optax.tree.where(
+            now < past.best_cost, (state[2:], epoch, now), (best, *past[2:])
+        )
+        return state, best, Progress(epoch, now, best_epoch, best_cost)
+
+    def goes_on(carry: Any) -> Array:
+        past = carry[2]
+        patient = past.epoch - past.best_epoch < plan.patience
+        return (past.epoch < plan.epochs) & patient & jnp.isfinite(past.cost)
+
+    state = weights, descent.init(weights), weights, model.moments
+    before = Progress(jnp.int32(-1), jnp.float32(0), jnp.int32(0), jnp.float32(jnp.inf))
+    _, (weights, moments), progress = lax.while_loop(goes_on, run_epoch, (state, state[2:], before))
+    return Model(rebuild(weights), moments, model.start), progress
