@@ -1,5 +1,6 @@
 """Least squares with a ridge, which the other learners' output layers use too."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,24 +9,36 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import NonNegative
 from hyeto.models.base import ScaledRegressor
+from hyeto.models.shallow.memory import blocks, check_room
 
 Ridge = NonNegative | Literal["auto"]
+Expansion = Callable[[FloatArray], FloatArray]
 
 _PENALTIES_PER_ROW = np.logspace(-10, 3, 53)
 
 
-def ridge_fit(terms: FloatArray, y: FloatArray, ridge: Ridge) -> tuple[FloatArray, float]:
-    """Return the w and b that minimise |y - terms w - b|^2 + ridge |w|^2.
+def ridge_fit(
+    X: FloatArray, y: FloatArray, ridge: Ridge, expand: Expansion = np.asarray
+) -> tuple[FloatArray, float]:
+    """Return the w and b that minimise |y - expand(X) w - b|^2 + ridge |w|^2.
 
     "auto" takes the ridge with the least generalised cross-validation error. Directions that
-    collinear terms leave undetermined get no weight.
+    collinear terms leave undetermined get no weight. Only a block of rows is expanded at a time.
     """
-    mean, level = terms.mean(axis=0), y.mean()
-    terms, y = terms - mean, y - level
-    power, axes = np.linalg.eigh(terms.T @ terms)
-    determined = power > 1e-12 * power[-1]
+    level = y.mean()
+    y = y - level
+    width = expand(X[:1]).shape[1]
+    check_room(width**2, f"Least squares on {width:,} terms", "Use fewer inputs or a smaller model")
+    gram, pull, mean = np.zeros((width, width)), np.zeros(width), np.zeros(width)
+    for rows in blocks(len(y), width):
+        terms = expand(X[rows])
+        gram += terms.T @ terms
+        pull += y[rows] @ terms
+        mean += terms.sum(axis=0) / len(y)
+    power, axes = np.linalg.eigh(gram - len(y) * np.outer(mean, mean))
+    determined = power > 1e-13 * np.trace(gram)
     power, axes = power[determined], axes[:, determined]
-    pull = axes.T @ (terms.T @ y)
+    pull = pull @ axes
     if ridge == "auto":
         ridge = _best_ridge(power, pull, y)
     weights = axes @ (pull / (power + ridge))

@@ -1,14 +1,16 @@
 """Regression trees: one, a random forest of them, and XGBoost's boosted ones."""
 
+import math
 from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from msgspec import Meta
 from sklearn.ensemble import RandomForestRegressor
+from sklearn.tree import DecisionTreeRegressor
 
 from hyeto.core.arrays import FloatArray
-from hyeto.core.settings import Count, Share
+from hyeto.core.settings import Count, NonNegative, Share
 from hyeto.models.base import ScaledRegressor
 
 Trees = Annotated[int, Meta(ge=1, le=5000)]
@@ -27,6 +29,28 @@ class _Wrapper(ScaledRegressor):
     @abstractmethod
     def _model(self, rows: int) -> Any:
         """Return the regressor to fit to this many rows."""
+
+
+@dataclass(repr=False, eq=False)
+class Tree(_Wrapper):
+    """One regression tree.
+
+    A leaf holds at least `leaf` rows; None is the square root of their number. A branch is pruned
+    unless each of its leaves lowers the sum of squares by `prune` times the target's variance.
+    """
+
+    depth: Depth | None = 6
+    leaf: Count | None = None
+    prune: NonNegative = 3.0
+    random_state: int | None = 0
+
+    def _model(self, rows: int) -> Any:
+        return DecisionTreeRegressor(
+            max_depth=self.depth,
+            min_samples_leaf=self.leaf or math.isqrt(rows),
+            ccp_alpha=self.prune / rows,
+            random_state=self.random_state,
+        )
 
 
 @dataclass(repr=False, eq=False)
@@ -51,6 +75,41 @@ class Forest(_Wrapper):
             min_samples_leaf=self.leaf,
             max_features=float(self.feature_share),
             max_samples=min(self.rows or rows, rows),
+            n_jobs=1,
+            random_state=self.random_state,
+        )
+
+
+@dataclass(repr=False, eq=False)
+class Boosted(_Wrapper):
+    """XGBoost: trees added in turn, each fitted to the error that the others leave.
+
+    Each tree sees `row_share` of the rows and `feature_share` of the inputs. A leaf holds at least
+    `leaf` of those rows (None is half the square root of all), and its value is `rate` times the
+    sum of their errors over their number plus `ridge`.
+    """
+
+    trees: Trees = 100
+    depth: Depth = 3
+    rate: Share = 0.04
+    leaf: Count | None = None
+    ridge: NonNegative = 10.0
+    row_share: Share = 0.6
+    feature_share: Share = 0.5
+    random_state: int | None = 0
+
+    def _model(self, rows: int) -> Any:
+        from xgboost import XGBRegressor
+
+        return XGBRegressor(
+            n_estimators=self.trees,
+            max_depth=self.depth,
+            learning_rate=self.rate,
+            min_child_weight=self.leaf or math.sqrt(rows) / 2,
+            reg_lambda=self.ridge,
+            subsample=self.row_share,
+            colsample_bytree=self.feature_share,
+            max_bin=64,
             n_jobs=1,
             random_state=self.random_state,
         )
