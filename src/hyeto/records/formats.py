@@ -1,3 +1,11 @@
-"""What the reader accepts, for `hyeto list`."""
+"""What the reader accepts: each container and dialect, with a one-line summary."""
 
-FORMATS: dict[str, str] = {"csv": "Text tables with a date column and a rain column."}
+from hyeto.records.dialects import DIALECTS
+
+FORMATS: dict[str, str] = {
+    "text": "Tables separated by commas, semicolons, tabs, bars or spaces.",
+    "excel": "Workbooks (.xlsx, .xls, .xlsb, .ods); every sheet that holds rain is read.",
+    "parquet": "Parquet tables.",
+    "netcdf": "CF NetCDF with a time dimension, for one station or many.",
+    "gzip, zip": "Any of these, compressed.",
+} | {dialect.name: dialect.summary for dialect in DIALECTS}

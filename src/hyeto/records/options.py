@@ -22,6 +22,7 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     step: Step | None = None
     day_ends: str | None = None
     timezone: str | None = None
+    stamped: Literal["start", "end"] | None = None
 
     @classmethod
     def of(cls, **options: Any) -> Self:

@@ -1,58 +1,146 @@
-"""The one way in: files, pandas and xarray objects to a Record."""
+"""The one way in: files, pandas objects and xarray objects to a Record."""
 
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import xarray as xr
 
 from hyeto.core.errors import InputError
+from hyeto.records.assembly import assemble
+from hyeto.records.clocks import day_end_s
+from hyeto.records.depths import check_assumed_mm
+from hyeto.records.files import file_tables
+from hyeto.records.findings import date_of
+from hyeto.records.joining import choose_stations, join
+from hyeto.records.months import sum_to_months
+from hyeto.records.objects import dataset_table, frame_table, series_table
 from hyeto.records.options import ReadOptions
+from hyeto.records.readings import Readings, read_table
 from hyeto.records.record import RAIN, Record
+from hyeto.records.table import Table, listed
 
 
 def read(source: Any, *, issued: pd.Timestamp | str | None = None, **options: Any) -> Record:
-    """Return the record in a file, a pandas object or a list of them."""
+    """Return the record in a file, a pandas or xarray object, or a list of them.
+
+    Several sources are pieces of one record or stations of one network. Nothing later than
+    `issued` is used, for any decision. `options` are the fields of ReadOptions. A Record passes
+    through, with `station`, `step` and `issued` applied.
+    """
     settings = ReadOptions.of(**options)
-    pieces = source if isinstance(source, list | tuple) else [source]
-    if isinstance(pieces[0], Record):
-        record = pieces[0]
+    day_end_s(settings.day_ends)
+    last = None if issued is None else _issue_date(issued)
+    sources = list(source) if isinstance(source, list | tuple) else [source]
+    if len(sources) == 1 and isinstance(sources[0], Record):
+        record = _narrowed(sources[0], settings, last)
     else:
-        frame = pd.concat([_tidy(piece, settings) for piece in pieces])
-        dates = pd.DatetimeIndex(frame["date"])
-        monthly = bool((dates.day == 1).all())
-        calendar = pd.date_range(dates.min(), dates.max(), freq="MS" if monthly else "D", unit="s")
-        table = frame.rename(columns={"date": "time"}).set_index(["time", "station"])
-        data = xr.Dataset.from_dataframe(table.select_dtypes("number").astype(float))
-        paths = tuple(Path(piece) for piece in pieces if isinstance(piece, str | Path))
-        record = Record(data.reindex(time=calendar), "month" if monthly else "day", sources=paths)
-    data = record.data
-    if settings.station:
-        data = data.sel(station=list(settings.station))
-    if issued is not None:
-        data = data.sel(time=slice(None, pd.Timestamp(issued)))
-    if data[RAIN].isnull().all():
-        raise InputError("The record has no rain values.")
-    return replace(record, data=data)
+        record = _from_sources(sources, settings, last)
+    if settings.step == "day" and record.step == "month":
+        raise InputError("The record is monthly, and has no days. Leave out --step day.")
+    return sum_to_months(record) if settings.step == "month" and record.step == "day" else record
 
 
-def _tidy(source: Any, options: ReadOptions) -> pd.DataFrame:
-    name = "gauge"
+def _issue_date(issued: pd.Timestamp | str) -> pd.Timestamp:
+    try:
+        date = pd.to_datetime(issued, format="ISO8601")
+    except (ValueError, TypeError):
+        date = pd.NaT
+    if pd.isna(date):
+        raise InputError(f"--issued {issued!r} is not a date. Write it as 2024-01-31.")
+    return date.tz_localize(None).normalize()
+
+
+def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp | None) -> Record:
+    if not sources:
+        raise InputError("No record was given. Give a file, or a pandas or xarray object.")
+    notes: list[str] = []
+    last_day = (
+        None if last is None else int(last.to_datetime64().astype("datetime64[D]").astype(int))
+    )
+    pieces = []
+    for source in sources:
+        parts = (read_table(table, options, last_day, notes) for table in _tables(source, notes))
+        pieces += _finest([part for part in parts if part], notes)
+    if not pieces:
+        raise InputError(f"The record starts after --issued {last:%Y-%m-%d}. Give a later date.")
+    record = assemble(join(pieces, options, notes), notes)
+    _check_assumed_units(record, pieces, notes)
+    paths = tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike))
+    record = replace(record, notes=tuple(dict.fromkeys(notes)), sources=paths)
+    return _without_empty_stations(record)
+
+
+def _tables(source: Any, notes: list[str]) -> list[Table]:
+    if isinstance(source, str | os.PathLike):
+        return file_tables(Path(source).expanduser(), notes)
+    if isinstance(source, pd.DataFrame):
+        return [frame_table(source, "The DataFrame", "gauge")]
     if isinstance(source, pd.Series):
-        name = str(source.name or name)
-        frame = source.rename(RAIN).rename_axis("date").reset_index()
-    elif isinstance(source, pd.DataFrame):
-        indexed = isinstance(source.index, pd.DatetimeIndex)
-        frame = source.rename_axis("date").reset_index() if indexed else source
-    else:
-        name = Path(source).stem
-        try:
-            frame = pd.read_csv(source, dtype={"station": str})
-        except (OSError, ValueError) as error:
-            raise InputError(f"{source}: {error}") from None
-    frame = frame.rename(columns={options.rain or "rain": RAIN, options.date or "date": "date"})
-    if RAIN not in frame or "date" not in frame:
-        raise InputError(f"{name}: no date or rain column. Name them with --date and --rain.")
-    dates = pd.to_datetime(frame["date"]).astype("datetime64[s]")
-    return frame.assign(date=dates, station=frame.get("station", name))
+        return [series_table(source)]
+    if isinstance(source, xr.Dataset | xr.DataArray):
+        return [dataset_table(source, "The xarray object", "gauge")]
+    if isinstance(source, Record):
+        return [dataset_table(source.data, "The Record", "gauge")]
+    raise InputError(
+        f"A {type(source).__name__} cannot be read as a record. Give the path of a file, or a "
+        "pandas or xarray object with dates."
+    )
+
+
+def _finest(parts: list[Readings], notes: list[str]) -> list[Readings]:
+    """Of a workbook that has both, take the days and leave the monthly summary."""
+    daily = [part for part in parts if not part.monthly]
+    notes += [
+        f"{part.source} is monthly beside daily rain, so it was not read."
+        for part in parts
+        if daily and part.monthly
+    ]
+    return daily or parts
+
+
+def _check_assumed_units(record: Record, pieces: list[Readings], notes: list[str]) -> None:
+    assumed = [piece for piece in pieces if piece.unit_assumed]
+    rain = record.data[RAIN].to_numpy()
+    for piece in assumed:
+        own = np.isin(record.stations, piece.stations) | (len(pieces) > 1 and not piece.named)
+        first, last = (date_of(piece.rows["day"].agg(end)) for end in ("min", "max"))
+        check_assumed_mm(
+            rain[record.dates.slice_indexer(first, last), own], record.step == "month", piece.source
+        )
+    if assumed:
+        others = f" and {len(assumed) - 1} more" if len(assumed) > 1 else ""
+        notes.append(
+            f"{assumed[0].source}{others}: no unit is stated, so mm was assumed; --units sets another."
+        )
+
+
+def _narrowed(record: Record, options: ReadOptions, last: pd.Timestamp | None) -> Record:
+    if chosen := choose_stations(options.station, record.stations, "The Record"):
+        record = _with_stations(record, chosen)
+    if last is None:
+        return record
+    record = record.between(0, max(record.step_at(last) + 1, 0))
+    if record.data[RAIN].isnull().all():
+        raise InputError(
+            f"The record has no rain up to --issued {last:%Y-%m-%d}. Give a later date."
+        )
+    findings = (found for found in record.findings if found.first is None or found.first <= last)
+    return _without_empty_stations(replace(record, findings=tuple(findings)))
+
+
+def _without_empty_stations(record: Record) -> Record:
+    empty = np.isnan(record.data[RAIN].to_numpy()).all(axis=0)
+    if not empty.any():
+        return record
+    names = np.array(record.stations)
+    note = f"Stations with no rain values were left out: {listed(names[empty].tolist())}."
+    return replace(_with_stations(record, names[~empty].tolist()), notes=(*record.notes, note))
+
+
+def _with_stations(record: Record, names: list[str]) -> Record:
+    findings = tuple(found for found in record.findings if found.station in names)
+    return replace(record, data=record.data.sel(station=names), findings=findings)

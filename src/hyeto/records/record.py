@@ -25,6 +25,15 @@ class Finding(NamedTuple):
     action: str
 
 
+class Accumulation(NamedTuple):
+    """A total over several days, which are all missing as daily rain."""
+
+    station: str
+    first: pd.Timestamp
+    last: pd.Timestamp
+    rain_mm: float
+
+
 @dataclass(frozen=True, eq=False)
 class Record:
     """One gauge or many.
@@ -40,6 +49,7 @@ class Record:
     findings: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()
+    accumulations: tuple[Accumulation, ...] = ()
 
     def __len__(self) -> int:
         return self.data.sizes["time"]

@@ -1,0 +1,157 @@
+"""Readings placed on a complete calendar, as a Record."""
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import InputError
+from hyeto.records import limits
+from hyeto.records.dates import first_days, months_of
+from hyeto.records.depths import SINCE_LAST_VALUE
+from hyeto.records.findings import Fault, date_of, findings_of
+from hyeto.records.giveaways import gives_away
+from hyeto.records.readings import Readings
+from hyeto.records.record import RAIN, Accumulation, Finding, Record
+from hyeto.records.table import distinct, listed
+
+_RESERVED = [RAIN, "time", "date", "station", "latitude", "longitude"]
+_LONGEST_ACCUMULATION = 31
+
+
+def assemble(readings: Readings, notes: list[str]) -> Record:
+    """Return the record of some daily or monthly readings."""
+    rows, names = readings.rows, readings.stations
+    days = rows["day"].to_numpy()
+    steps = months_of(days) if readings.monthly else days
+    calendar = np.arange(steps.min(), steps.max() + 1)
+    shape = (len(calendar), len(names))
+    limits.check_values(readings.source, shape[0] * shape[1] * (1 + readings.weather.shape[1]))
+    cells = (steps - calendar[0]) * len(names) + rows["station"].to_numpy()
+    calendar = first_days(calendar) if readings.monthly else calendar
+
+    rain = _placed(rows["rain"].to_numpy(), cells, shape)
+    faults = readings.faults + _duplicates(readings, rain, cells, notes)
+    findings = [
+        found
+        for fault in faults
+        if len(fault.days)
+        for found in findings_of(fault, names, readings.monthly)
+    ]
+    totals = [] if readings.monthly else _take_accumulations(readings, rain, cells, calendar)
+    findings += [_accumulation_finding(total) for total in totals]
+    if np.isnan(rain).all():
+        raise InputError(
+            f"{readings.source}: every rain value is missing. If the rain is in another column, "
+            "name it with --rain."
+        )
+    weather, left_out = _predictors(readings, rain, cells, notes)
+    findings += [Finding(name, None, None, why, "left out") for name in names for why in left_out]
+
+    coords = {
+        "time": calendar.astype("datetime64[D]").astype("datetime64[s]"),
+        "station": np.array(names, dtype=object),
+    }
+    data = xr.Dataset(
+        {name: (("time", "station"), values) for name, values in {RAIN: rain, **weather}.items()},
+        coords,
+        readings.attrs,
+    )
+    if np.isfinite(readings.positions).any():
+        north, east = readings.positions.T
+        data = data.assign_coords(latitude=("station", north), longitude=("station", east))
+    step = "month" if readings.monthly else "day"
+    return Record(data, step, tuple(findings), accumulations=tuple(totals))
+
+
+def _placed(values: FloatArray, cells: IntArray, shape: tuple[int, int]) -> FloatArray:
+    """Return values on (time, station); where a cell repeats, its last value wins."""
+    grid = np.full(shape, np.nan)
+    known = np.isfinite(values)
+    grid.put(cells[known], values[known])
+    return grid
+
+
+def _duplicates(
+    readings: Readings, rain: FloatArray, cells: IntArray, notes: list[str]
+) -> list[Fault]:
+    values = readings.rows["rain"].to_numpy()
+    known = np.isfinite(values)
+    if np.count_nonzero(known) == np.count_nonzero(np.isfinite(rain)):
+        return []
+    rows = readings.rows[known & pd.Index(np.where(known, cells, -1)).duplicated(keep="last")]
+    earlier = rows["rain"].to_numpy()
+    later = rain.take(cells[readings.rows.index.get_indexer(rows.index)])
+    stations, days, differ = rows["station"].to_numpy(), rows["day"].to_numpy(), earlier != later
+    faults = [
+        Fault(stations[~differ], days[~differ], "duplicate date with the same value", "kept one")
+    ]
+    if not (count := np.count_nonzero(differ)):
+        return faults
+    first = f"{date_of(days[differ][0]):%Y-%m-%d}"
+    if count > max(10, 0.3 * np.count_nonzero(values > 0)):
+        raise InputError(
+            f"{readings.source}: {count:,} dates appear again with other rain, the first on "
+            f"{first}. If the rows are of several stations, name that column 'station'; if they "
+            "are hours, add the time of day."
+        )
+    notes.append(
+        f"{readings.source}: where a date repeats with other rain, the later row was kept ({count:,} in all, the first on {first})."
+    )
+    finding = "duplicate date with different values"
+    if count > 50:
+        return [*faults, Fault(stations[differ], days[differ], finding, "kept the later row")]
+    for at in np.flatnonzero(differ):
+        values_mm = f"{finding}: {earlier[at]:g} and {later[at]:g} mm"
+        faults.append(Fault(stations[[at]], days[[at]], values_mm, "kept the later row"))
+    return faults
+
+
+def _take_accumulations(
+    readings: Readings, rain: FloatArray, cells: IntArray, calendar: IntArray
+) -> list[Accumulation]:
+    """Take the totals over several days out of the daily rain, with all the days that they cover."""
+    spans, values = readings.rows["span"].to_numpy(), readings.rows["rain"].to_numpy()
+    rows = np.flatnonzero((spans != 1) & (values == rain.take(cells)))
+    totals, covered = [], []
+    for cell, row in dict(zip(cells[rows], rows, strict=True)).items():
+        last, station = divmod(int(cell), rain.shape[1])
+        span = int(spans[row])
+        if span == SINCE_LAST_VALUE:
+            before = rain[max(last - _LONGEST_ACCUMULATION, 0) : last, station][::-1]
+            span = max(2, 1 + int(np.argmax(np.r_[np.isfinite(before), True])))
+        covered.append((slice(max(last - span + 1, 0), last + 1), station))
+        dates = date_of(calendar[last] - span + 1), date_of(calendar[last])
+        totals.append(Accumulation(readings.stations[station], *dates, float(values[row])))
+    for days in covered:
+        rain[days] = np.nan
+    return totals
+
+
+def _accumulation_finding(total: Accumulation) -> Finding:
+    days = (total.last - total.first).days + 1
+    finding = f"multi-day total of {total.rain_mm:g} mm over {days} days"
+    action = "set to missing as daily rain; counts toward a month that holds all of it"
+    return Finding(total.station, total.first, total.last, finding, action)
+
+
+def _predictors(
+    readings: Readings, rain: FloatArray, cells: IntArray, notes: list[str]
+) -> tuple[dict[str, FloatArray], list[str]]:
+    """Return the other weather on the calendar, and why any column was left out."""
+    kept, unused, reasons = {}, list(readings.unused), []
+    for name, column in readings.weather.items():
+        values = _placed(column.to_numpy(), cells, rain.shape)  # type: ignore[arg-type]
+        if np.isnan(values).all():
+            continue
+        if gives_away(values, rain):
+            reasons.append(f"the column {name!r} gives away later rain")
+            notes.append(f"{readings.source}: {reasons[-1]}, so it was left out.")
+        elif name in readings.yes_no:
+            unused.append(name)
+        else:
+            kept[name] = values
+    if unused:
+        reasons.append(f"columns of text or flags: {listed(unused)}")
+    labels = distinct([*_RESERVED, *kept])[len(_RESERVED) :]
+    return dict(zip(labels, kept.values(), strict=True)), reasons

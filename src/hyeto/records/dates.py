@@ -1,0 +1,243 @@
+"""One column of dates, however they are written. The whole column decides what is ambiguous."""
+
+import datetime
+import re
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
+from hyeto.records.cells import read_numbers
+from hyeto.records.spellings import CLOCK, spell_clock, spell_date
+from hyeto.records.table import Table
+
+DAY_S = 86400
+_EXCEL_EPOCH_S = -25569 * DAY_S
+
+
+class Dates(NamedTuple):
+    """Each row's date and time as written; NaN where a row has none.
+
+    `days` count from 1970. `offsets` are the seconds by which the clock is ahead of UTC. A date
+    that does not exist, such as 30 February, is `unreal` and stands at the end of its month.
+    """
+
+    days: FloatArray
+    seconds: FloatArray
+    offsets: FloatArray
+    unreal: BoolArray
+    monthly: bool = False
+
+    @classmethod
+    def of_days(cls, days: FloatArray) -> Self:
+        size = len(days)
+        return cls(days, np.zeros(size), np.full(size, np.nan), np.zeros(size, dtype=bool))
+
+    @classmethod
+    def of_seconds(cls, seconds: FloatArray) -> Self:
+        days = np.floor(seconds / DAY_S)
+        return cls.of_days(days)._replace(seconds=seconds - days * DAY_S)
+
+    @classmethod
+    def of_parts(cls, year: FloatArray, month: FloatArray, day: FloatArray | None) -> Self:
+        valid = (np.abs(year) < 1e5) & np.isin(month, range(1, 13))
+        if day is not None:
+            valid &= np.isin(day, range(1, 32))
+        months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
+        first, length = first_days(months), first_days(months + 1) - first_days(months)
+        days = first + (0 if day is None else np.minimum(day, length) - 1)
+        dates = cls.of_days(np.where(valid, days, np.nan))
+        return dates._replace(monthly=True) if day is None else dates._replace(unreal=day > length)
+
+    def take(self, rows: IntArray | BoolArray) -> Self:
+        days, seconds, offsets, unreal = (array[rows] for array in self[:4])  # type: ignore[index]
+        return self._replace(days=days, seconds=seconds, offsets=offsets, unreal=unreal)
+
+
+def first_days(months: IntArray) -> IntArray:
+    """Return the first day of each month, both counted from 1970."""
+    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
+
+
+def months_of(days: IntArray | FloatArray) -> IntArray:
+    return days.astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
+
+
+def read_dates(table: Table, column: str, date_format: str | None, notes: list[str]) -> Dates:
+    """Return the dates in a column."""
+    cells = table.frame[column]
+    if pd.api.types.is_datetime64_any_dtype(cells):
+        return _from_timestamps(pd.DatetimeIndex(cells))
+    if cells.dtype != "str":
+        cells = cells.map("{:.15g}".format, na_action="ignore").astype("str").fillna("")
+    order = _order_in(date_format or f"{column} {table.units.get(column, '')}")
+    if date_format and not order:
+        return _from_format(cells, _as_directives(date_format), table, notes)
+    if not date_format and (dates := _from_iso(cells) or _from_count(cells)):
+        return dates
+    return _from_spellings(cells, order, table, notes)
+
+
+def with_clock(dates: Dates, cells: pd.Series) -> Dates:
+    """Add times of day, written as 09:30, 9:30 pm, 0930 or 9."""
+    codes, spellings = cells.astype("str").fillna("").str.removesuffix(".0").factorize()
+    texts = spellings.tolist()
+    if any(text.isdigit() and len(text) > 2 for text in texts):
+        texts = [text.zfill(4) if text.isdigit() else text for text in texts]
+    seconds, offsets = np.array([spell_clock(text) for text in texts]).T
+    return dates._replace(seconds=np.nan_to_num(seconds)[codes], offsets=offsets[codes])
+
+
+def in_centuries(years: FloatArray, table: Table, notes: list[str]) -> FloatArray:
+    """Complete two-digit years: the latest is not in the future, and rows in order stay so."""
+    short = years < 100
+    if not short.any():
+        return years
+    this_year = datetime.date.today().year
+    full = this_year - (this_year - years[short]) % 100
+    unwrapped = np.unwrap(years[short], period=100)
+    steps = np.diff(unwrapped)
+    if (steps >= 0).all() or (steps <= 0).all():
+        full = unwrapped - unwrapped.max() + full[unwrapped.argmax()]
+    notes.append(f"{table.source}: two-digit years were read as starting in {full.min():.0f}.")
+    years = years.copy()
+    years[short] = full
+    return years
+
+
+def _from_timestamps(times: pd.DatetimeIndex) -> Dates:
+    def seconds(index: pd.DatetimeIndex) -> FloatArray:
+        whole = index if index.unit == "s" else index.round("s").as_unit("s")
+        return np.where(index.isna(), np.nan, whole.asi8)
+
+    wall = seconds(times.tz_localize(None))
+    dates = Dates.of_seconds(wall)
+    return dates._replace(offsets=wall - seconds(times.tz_convert(None))) if times.tz else dates
+
+
+def _from_iso(cells: pd.Series) -> Dates | None:
+    text = pa.array(cells)
+    try:
+        pc.cast(text[:1], pa.timestamp("s"))
+        times = pc.cast(pc.if_else(pc.equal(text, ""), None, text), pa.timestamp("s"))
+    except pa.ArrowInvalid:
+        return None
+    return Dates.of_seconds(np.asarray(pc.cast(times, pa.int64()), dtype=float))
+
+
+def _from_count(cells: pd.Series) -> Dates | None:
+    """Read dates that are one number: packed digits, Unix time or a spreadsheet's day count."""
+    if not re.fullmatch(r"-?\d+([.,]\d+)?", cells.iloc[0]):
+        return None
+    numbers = read_numbers(cells).values
+    size = np.nanmedian(np.abs(numbers))
+    for digits in (8, 10, 12, 14):
+        date, clock = np.divmod(numbers * 10 ** (14 - digits), 1e6)
+        dates = Dates.of_parts(date // 10000, date // 100 % 100, date % 100)
+        if 1.65e7 < size / 10 ** (digits - 8) < 2.3e7 and np.isfinite(dates.days).mean() > 0.7:
+            seconds = clock // 10000 * 3600 + clock // 100 % 100 * 60 + clock % 100
+            return dates._replace(seconds=seconds)
+    if size > 1e8:
+        dates = Dates.of_seconds(numbers / (1000 if size > 1e11 else 1))
+        return dates._replace(offsets=np.zeros(len(numbers)))
+    if 1.65e6 < size < 2.3e6:
+        new_year = Dates.of_parts(numbers // 1000, np.ones(len(numbers)), None)
+        return Dates.of_days(new_year.days + numbers % 1000 - 1)
+    if 2300 < size < 1e5:
+        return Dates.of_seconds(np.round(numbers * DAY_S) + _EXCEL_EPOCH_S)
+    return None
+
+
+def _order_in(text: str) -> str | None:
+    """Return the order, such as "dmy", of a format or of a header such as "Date (dd/mm/yyyy)"."""
+    part = r"(?:%([dmy])|([dmyaj])+)"
+    found = re.search(rf"(?<![a-z%]){part}[-/.]{part}[-/.]{part}(?![a-z])", text.lower())
+    order = "".join(filter(None, found.groups())) if found else ""
+    order = order.replace("a", "y").replace("j", "y" if "d" in order else "d")
+    return order if order in ("dmy", "mdy", "ymd") else None
+
+
+def _as_directives(date_format: str) -> str:
+    if "%" not in date_format:
+        for letters, directive in {"yyyy": "%Y", "yy": "%y", "mm": "%m", "dd": "%d"}.items():
+            date_format = re.sub(letters, directive, date_format, flags=re.IGNORECASE)
+    return date_format
+
+
+def _from_format(cells: pd.Series, date_format: str, table: Table, notes: list[str]) -> Dates:
+    try:
+        times = pd.to_datetime(cells, format=date_format, errors="coerce", utc="%z" in date_format)
+    except (ValueError, re.error) as error:
+        raise table.error(f"--date-format {date_format!r} cannot be used: {error}") from None
+    dates = _from_timestamps(pd.DatetimeIndex(times))
+    if "%y" not in date_format:
+        return dates
+    year, month, day = (
+        getattr(times.dt, part).to_numpy(float) for part in ("year", "month", "day")
+    )
+    dated = Dates.of_parts(in_centuries(year % 100, table, notes), month, day)
+    return dates._replace(days=dated.days, unreal=dated.unreal)
+
+
+def _from_spellings(cells: pd.Series, order: str | None, table: Table, notes: list[str]) -> Dates:
+    """Read each distinct date and each distinct time once: long tables repeat both."""
+    clocks = None
+    if cells.str.contains(CLOCK).any():
+        parted = pc.replace_substring_regex(
+            pa.array(cells), rf"[T\s,_-]+({CLOCK})", r"|\1", max_replacements=1
+        )
+        pair = pc.split_pattern(
+            pc.binary_join_element_wise(parted, *pa.array(["", "|"], parted.type)), "|"
+        )
+        cells, clocks = (pd.Series(pc.list_element(pair, at), dtype="str") for at in (0, 1))
+    codes, spellings = cells.factorize()
+    spelt = np.array([spell_date(text) or (np.nan,) * 4 for text in spellings.tolist()], float)
+    numbers, open_ = spelt[:, :3], spelt[:, 3] == 0
+    if open_.any():
+        rows = np.unique(codes, return_index=True)[1][open_]
+        order = order or _decide_order(numbers[open_], rows, cells, table)
+        numbers[open_] = numbers[open_][:, [order.index(part) for part in "ymd"]]
+    year, month, day = numbers.T
+    monthly = np.count_nonzero(day == 0) > np.count_nonzero(day > 0)
+    if monthly:
+        year = np.where(day == 0, year, np.nan)
+    dates = Dates.of_parts(in_centuries(year, table, notes), month, None if monthly else day)
+    return dates.take(codes) if clocks is None else with_clock(dates.take(codes), clocks)
+
+
+def _decide_order(numbers: FloatArray, rows: IntArray, cells: pd.Series, table: Table) -> str:
+    first, second, third = numbers.T
+    short_years = (third < 100).all()
+    if (
+        short_years
+        and (third <= 31).all()
+        and _changes(third) > 2 * _changes(first) + 2 * _changes(second)
+    ):
+        return "ymd"
+    day_first, month_first = first > 12, second > 12
+    if day_first.any() and month_first.any():
+        rare, usual = sorted([rows[day_first], rows[month_first]], key=len)
+        raise table.error(
+            f"{cells.iloc[rare[0]]!r} and {cells.iloc[usual[0]]!r} put the day and the month in "
+            "different orders. Write all the dates one way.",
+            rare[0],
+        )
+    if day_first.any() or month_first.any():
+        return "dmy" if day_first.any() else "mdy"
+    # Firsts of the month over several years cannot be the first days of each January.
+    if len(set(third)) > 1 and (first == 1).all() != (second == 1).all():
+        return "dmy" if (first == 1).all() else "mdy"
+    year = "%y" if short_years else "%Y"
+    shown = int(np.argmax(first != second))
+    raise table.error(
+        f"{cells.iloc[rows[shown]]!r} could have the day or the month first, and no date in the "
+        f"column settles it. Pass --date-format %d/%m/{year} or --date-format %m/%d/{year}.",
+        rows[shown],
+    )
+
+
+def _changes(numbers: FloatArray) -> int:
+    return int(np.count_nonzero(np.diff(numbers)))

@@ -1,0 +1,206 @@
+"""When each row was measured: the columns that say so, and the rows that have no date."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.arrays import FloatArray
+from hyeto.records import limits
+from hyeto.records.cells import read_numbers
+from hyeto.records.dates import Dates, first_days, in_centuries, months_of, read_dates, with_clock
+from hyeto.records.dialects import matching
+from hyeto.records.layouts import VALUE
+from hyeto.records.names import MONTHS, TIME_ROLES, fold, role
+from hyeto.records.options import ReadOptions
+from hyeto.records.spellings import CLOCK, looks_like_date, utc_offset
+from hyeto.records.table import Table, listed
+
+_SUMMARY = r"(?i)tota|sum|som|mean|med|moy|mittel|gemid|av[eg]|normal|max|min|a[nm]n?ual|^#"
+_SAMPLE = 40
+
+
+def date_rows(
+    table: Table, options: ReadOptions, notes: list[str]
+) -> tuple[Table, Dates, list[str]]:
+    """Return the rows that have a date, their dates, and the columns that gave them."""
+    if not len(table):
+        raise table.error("there are no rows of data. Export the record again.")
+    column, parts = _date_column(table, options), _part_columns(table)
+    whole = {"year", "month", "day"} <= parts.keys() and not (options.date or options.date_format)
+    if column and not (whole and not _sample(table, column).str.contains(CLOCK).any()):
+        dates, used = read_dates(table, column, options.date_format, notes), [column]
+        if "day" in parts and (dates.monthly or VALUE in table.names):
+            dates, used = _with_day(dates, _part(table, parts["day"])), [column, parts["day"]]
+    else:
+        dates, used = _from_parts(table, parts, notes)
+    dates, clocks = _with_time(dates, table, used)
+    _check_undated(table, dates, used, notes)
+    dated = np.isfinite(dates.days)
+    if not dated.all():
+        table, dates = table.where(dated), dates.take(dated)
+    return table, dates, used + clocks
+
+
+def check_span(table: Table, days: FloatArray, column: str) -> None:
+    """Refuse a date so far from the others that it would stretch the calendar over centuries."""
+    low, high = first_days((np.array([limits.FIRST_YEAR, limits.LAST_YEAR + 1]) - 1970) * 12)
+    stray = (days < low) | (days >= high)
+    why = f"is not between {limits.FIRST_YEAR} and {limits.LAST_YEAR}"
+    if not stray.any() and np.ptp(days) > limits.STRAY_YEARS * 365 and len(days) > 6:
+        ends = np.partition(days, [2, -3])[[2, -3]]
+        stray = np.maximum(ends[0] - days, days - ends[1]) > limits.STRAY_YEARS * 365
+        why = f"is more than {limits.STRAY_YEARS} years from the rest"
+    if stray.any():
+        row = int(stray.argmax())
+        date = table.frame[column].iloc[row]
+        raise table.error(f"the date '{date}' {why}. Correct or delete it.", row)
+
+
+def _sample(table: Table, name: str) -> pd.Series:
+    cells = table.frame[name].iloc[: _SAMPLE * 10].dropna().astype("str")
+    return cells[cells != ""].iloc[:_SAMPLE]
+
+
+def _date_column(table: Table, options: ReadOptions) -> str | None:
+    if options.date:
+        return table.column(options.date, "--date")
+    named = matching(table.dialect.date, table.names) + table.with_role("date")
+    for name in named + table.with_role(*TIME_ROLES):
+        sample = _sample(table, name)
+        counts = sample.str.fullmatch(r"-?\d{5,}([.,]\d+)?").mean() > 0.5
+        if counts or _are_dates(sample) or (options.date_format and name in named):
+            return name
+    if "year" in _part_columns(table):
+        return None
+    others = table.with_role("identifier", "other", "hour")[:12]
+    dated = [name for name in others if _are_dates(_sample(table, name))]
+    return next(iter(dated + named), None)
+
+
+def _are_dates(sample: pd.Series) -> bool:
+    return sum(map(looks_like_date, sample.tolist())) > len(sample) / 2
+
+
+def _part_columns(table: Table) -> dict[str, str]:
+    parts: dict[str, str] = {}
+    for name in table.with_role(*TIME_ROLES):
+        if role(name) != "date":
+            parts.setdefault(role(name), name)
+    for name in table.with_role("date") if "month" in parts else ():
+        if _sample(table, name).str.fullmatch(r"\d\d?").mean() > 0.5:
+            parts.setdefault("day", name)
+    return parts
+
+
+def _part(table: Table, name: str) -> FloatArray:
+    cells = table.frame[name]
+    if role(name) != "month" or cells.dtype != "str":
+        numbers = read_numbers(cells)
+        return np.where(numbers.kinds == 0, numbers.values, np.nan)
+    codes, spellings = cells.factorize()
+    words = (fold(text.removesuffix(".0")) for text in spellings.tolist())
+    return np.array([int(w) if w.isdigit() else MONTHS.get(w, np.nan) for w in words], float)[codes]
+
+
+def _with_day(dates: Dates, day: FloatArray) -> Dates:
+    """Set the day of the month, where the date column gives only the month."""
+    months = months_of(np.nan_to_num(dates.days))
+    if (
+        len(set(dates.days[np.isfinite(dates.days)] - first_days(months)[np.isfinite(dates.days)]))
+        > 4
+    ):
+        return dates
+    year = np.where(np.isfinite(dates.days), months // 12 + 1970, np.nan)
+    return Dates.of_parts(year, months % 12 + 1.0, day)
+
+
+def _from_parts(table: Table, parts: dict[str, str], notes: list[str]) -> tuple[Dates, list[str]]:
+    if "year" not in parts or len(parts) < 2:
+        raise table.error(
+            f"none of the columns {listed(table.names)} holds days or months. Name the date "
+            "column with --date, or give year, month and day columns."
+        )
+
+    def carried(part: str) -> FloatArray:
+        # People write a year or month once, on its first row.
+        values = pd.Series(_part(table, parts[part]))
+        blank = (table.frame[parts[part]].astype("str").fillna("") == "").to_numpy()
+        return values.where(~blank, values.ffill()).to_numpy()
+
+    by_months = VALUE in table.names and "day" not in parts and table.frame.index.has_duplicates
+    year = _part(table, parts["year"]) if by_months else carried("year")
+    year = in_centuries(year, table, notes)
+    if "month" in parts and "day" in parts:
+        dates = Dates.of_parts(year, carried("month"), _part(table, parts["day"]))
+        return dates, [parts["year"], parts["month"], parts["day"]]
+    if count := parts.get("day of year") or parts.get("day"):
+        day, januaries = _part(table, count), np.ones(len(year))
+        first, following = (Dates.of_parts(year + n, januaries, None).days for n in (0, 1))
+        days = np.where((day >= 1) & (day <= 366), first + day - 1, np.nan)
+        dates = Dates.of_days(np.minimum(days, following - 1))._replace(unreal=days >= following)
+        return dates, [parts["year"], count]
+    return Dates.of_parts(year, _part(table, parts["month"]), None), [parts["year"], parts["month"]]
+
+
+def _with_time(dates: Dates, table: Table, used: list[str]) -> tuple[Dates, list[str]]:
+    """Add the time of day from a column of its own, and the offset that a header states."""
+    clocks = [
+        name
+        for name in table.with_role("hour", "date")
+        if name not in used
+        and _sample(table, name).str.fullmatch(rf"\d{{1,4}}(\.0| UTC)?|{CLOCK}.*").mean() > 0.5
+    ][:1]
+    if clocks and not np.nan_to_num(dates.seconds).any():
+        dates = with_clock(dates, table.frame[clocks[0]])
+        for name in table.with_role("minute")[:1]:
+            dates = dates._replace(seconds=dates.seconds + 60 * np.nan_to_num(_part(table, name)))
+    offset = utc_offset(" ".join(f"{name} {table.units.get(name, '')}" for name in used + clocks))
+    if stated := table.fact("utc_offset_seconds", r"-?\d+"):
+        offset = int(stated)
+    elif offset is None and table.dialect.utc:
+        offset = 0
+    if offset is not None:
+        dates = dates._replace(offsets=np.where(np.isnan(dates.offsets), offset, dates.offsets))
+    return dates, clocks
+
+
+def _check_undated(table: Table, dates: Dates, used: list[str], notes: list[str]) -> None:
+    """Let titles, totals and footnotes pass, but not a reading whose date is mistyped."""
+    undated = np.flatnonzero(np.isnan(dates.days))
+    if not len(undated):
+        return
+    rows = table.frame.iloc[undated].astype("str").fillna("")
+    date = rows[used[0]].str.cat(rows[used[1:]], sep=" ").str.strip() if used[1:] else rows[used[0]]
+    if len(undated) == len(table):
+        raise _not_a_date(table, date.iloc[0], 0)
+    values, summary = np.zeros((2, len(rows)), dtype=bool)
+    for name, cells in rows.items():
+        summary |= cells.str.contains(_SUMMARY).to_numpy()
+        if name not in used:
+            values |= cells.str.fullmatch(r"[\d.,]*\d").to_numpy()
+    complete = np.logical_and.reduce([rows[name].str.match(r"\d") for name in used])
+    inside = undated < np.flatnonzero(np.isfinite(dates.days))[-1]
+    shaped = date.str.fullmatch(r"\d+\W+\w+\W+\d+.*").to_numpy()
+    lost = values & ~summary
+    if (mistyped := lost & complete & (inside | (shaped & (len(used) == 1)))).any():
+        raise _not_a_date(table, date.iloc[mistyped.argmax()], undated[mistyped.argmax()])
+    for row in np.flatnonzero(rows[used[0]].str.lower() == used[0].lower()):
+        names = {re.sub(r"^Unnamed.*| \(\d+\)$", "", name) for name in table.names}
+        if VALUE not in names and any(
+            cell != name and cell in names for name, cell in rows.iloc[row].items() if cell
+        ):
+            raise table.error(
+                "a second header has other columns. Split the file here.", undated[row]
+            )
+    if (lost := lost & inside & ~rows.index.duplicated()).any():
+        place = table.place(undated[lost.argmax()])
+        notes.append(f"{place}: rows with values but no date were skipped, {lost.sum()} in all.")
+
+
+def _not_a_date(table: Table, text: str, row: int) -> Exception:
+    return table.error(
+        f"{text[:40]!r} cannot be read as a date. Correct it, or give the form of the dates with "
+        "--date-format, such as %d%m%Y.",
+        row,
+    )

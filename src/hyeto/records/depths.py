@@ -1,0 +1,232 @@
+"""The rain column to depths in mm: its unit, its codes and flags, and what cannot be rain."""
+
+import re
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
+from hyeto.core.errors import InputError
+from hyeto.records.cells import Kind, Numbers, is_code, read_numbers
+from hyeto.records.clocks import MONTH_S, Timing
+from hyeto.records.dates import DAY_S, first_days, months_of
+from hyeto.records.dialects import matching
+from hyeto.records.findings import Fault
+from hyeto.records.layouts import VALUE
+from hyeto.records.names import fold, mentions_rain
+from hyeto.records.table import Table
+from hyeto.records.units import CHOICES, MM, Unit, unit_in
+
+# A little over the world records of 1,825 mm in a day and 9,300 mm in a month.
+MOST_IN_A_DAY_MM, MOST_IN_A_MONTH_MM = 2000, 10000
+SINCE_LAST_VALUE = 0
+_ROUNDING_MM = 0.01
+_SET_MISSING = "set to missing"
+
+
+def option_unit(text: str) -> Unit:
+    if unit := unit_in(text):
+        return unit
+    raise InputError(f"--units {text!r} is not known. Give {CHOICES}.")
+
+
+def stated_unit(table: Table, name: str, numbers: Numbers) -> Unit | None:
+    """Return the unit that the cells, the header, the dialect or the title gives a column."""
+    dialect = table.dialect
+    if len(numbers.units) > 1:
+        raise table.error(f"the cells of {name!r} have different units. Convert them to one.")
+    columns = table.with_role("unit")
+    labels = [text for column in columns for text in table.frame[column].iloc[:1].astype("str")]
+    spellings = [table.units.get(name, ""), name, *labels, dialect.unit or ""]
+    if unit := next(filter(None, [*numbers.units, *map(unit_in, spellings)]), None):
+        return unit
+    if dialect.unit_if_whole and table.frame[name].dtype == "str":
+        cells = table.frame[name]
+        if cells.str.contains("[1-9]").any() and not cells.str.contains(".", regex=False).any():
+            return option_unit(dialect.unit_if_whole)
+    lines = table.title.splitlines()
+    own = [line for line in lines if re.match(rf"\W*{re.escape(name)}\b", line)]
+    about = [
+        line
+        for line in lines
+        if mentions_rain(line)
+        or re.search(r"(?i)\b(units?|unidade?|unit[eé]|einheit|eenheid)\b", line)
+    ]
+    for chosen in (own, about):
+        found = {unit_in(cell) for line in chosen for cell in line.split("\t")} - {None}
+        # Metres in a title are the station's height.
+        if len(units := {unit for unit in found if unit and unit.mm < 1000}) == 1:
+            return units.pop()
+    return None
+
+
+@dataclass
+class Depths:
+    """One gauge column on its way to mm. `spans` are the days that each value covers."""
+
+    table: Table
+    name: str
+    numbers: Numbers
+    stations: IntArray
+    timing: Timing
+    notes: list[str]
+    faults: list[Fault] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.values = self.numbers.values.copy()
+        self.spans = np.ones(len(self.values), dtype=np.int32)
+
+    def clean(self, unit: Unit | None) -> FloatArray:
+        """Return the depths in mm, with NaN for all that is not a depth."""
+        self._drop_text()
+        self._apply_dialect()
+        unit = unit or MM
+        lone_from = 900 / unit.mm if self.timing.interval_s < MONTH_S else 990 / unit.mm
+        self._drop(is_code(self.values, lone_from), "missing-value code {}")
+        self._take_differences()
+        self._to_mm(unit)
+        self._drop_impossible()
+        return self.values
+
+    def _drop(self, rows: BoolArray, finding: str) -> None:
+        """Set values to missing; a {} in the finding stands for the cell."""
+        at = np.flatnonzero(rows)
+        if not len(at):
+            return
+        cells = self.table.frame[self.name].iloc[at].astype("str").str.removesuffix(".0")
+        codes, texts = cells.str.slice(0, 30).factorize()
+        if "{}" not in finding or len(texts) > 50:
+            codes, texts = np.zeros(len(at)), [f"{texts[0]} and others"]
+        for code, text in enumerate(texts):
+            same = at[codes == code]
+            fault = Fault(
+                self.stations[same], self.timing.days[same], finding.format(text), _SET_MISSING
+            )
+            self.faults.append(fault)
+        self.values[at] = np.nan
+
+    def _refuse_or_drop(self, rows: BoolArray, finding: str, remedy: str, share: float) -> None:
+        """Drop a few bad values and say so; many mean that the column is misunderstood."""
+        count = np.count_nonzero(rows)
+        if not count:
+            return
+        row = int(rows.argmax())
+        cell = str(self.table.frame[self.name].iloc[row])[:30]
+        filled = np.count_nonzero(self.numbers.kinds != Kind.GAP)
+        what = f"{finding.format(cell)} in {self.name!r}"
+        if count > max(3, share * filled) or count == filled:
+            raise self.table.error(
+                f"{what}, one of {count:,} like it. If it marks a gap, pass --missing={cell}; "
+                f"otherwise {remedy}.",
+                row,
+            )
+        more = f", like {count - 1:,} more" if count > 1 else ""
+        self.notes.append(f"{self.table.place(row)}: {what} was {_SET_MISSING}{more}.")
+        self._drop(rows, finding)
+
+    def _drop_text(self) -> None:
+        kinds = self.numbers.kinds
+        if (ambiguous := kinds == Kind.AMBIGUOUS).any():
+            row = int(ambiguous.argmax())
+            raise self.table.error(
+                f"the comma in {self.table.frame[self.name].iloc[row]!r} could mark decimals or "
+                "thousands. Write the numbers without thousands separators, or with a point.",
+                row,
+            )
+        text = (kinds == Kind.TEXT) | (kinds == Kind.YES_NO)
+        self._refuse_or_drop(text, "unreadable value '{}'", "name the rain with --rain", 0.1)
+        self.spans[kinds == Kind.ACCUMULATED] = SINCE_LAST_VALUE
+
+    def _apply_dialect(self) -> None:
+        table, dialect = self.table, self.table.dialect
+        if dialect.trace is not None:
+            self.values[self.values == dialect.trace] = 0
+        self._drop(np.isin(self.values, list(map(float, dialect.missing))), "missing-value code {}")
+        for name in table.with_role("period")[:1]:
+            days = read_numbers(table.frame[name]).values
+            self.spans = np.where((days > 1) & (days < 367), days, self.spans).astype(np.int32)
+        template = dialect.flag or ""
+        for name in matching(
+            f"{template.format(re.escape(self.name))}|{template.format(VALUE)}", table.names
+        )[:1]:
+            flags = table.frame[name].astype("str").fillna("").str.removesuffix(".0")
+            if dialect.accumulated:
+                self.spans[flags.str.fullmatch(dialect.accumulated).to_numpy()] = SINCE_LAST_VALUE
+            if dialect.failed:
+                failed = flags.str.fullmatch(dialect.failed).to_numpy() & (self.values >= 0)
+                self._drop(failed, "value {} failed the agency's quality check")
+
+    def _take_differences(self) -> None:
+        """Turn a logger's running total, which seldom falls, into the rain of each step."""
+        clock = self.timing.clock
+        if not clock and not re.search(r"cumul|\bacc?um|counter|running", fold(self.name)):
+            return
+        order = np.lexsort((clock.get("instant", self.timing.days), self.stations))
+        totals = self.values[order]
+        rises = np.diff(totals, prepend=np.nan)
+        rises[1:][np.diff(self.stations[order]) != 0] = np.nan
+        after_rain = rises[1:][(totals[:-1] > 0) & np.isfinite(rises[1:])]
+        if len(after_rain) < 20 or np.mean(after_rain < -1e-7) > 0.12:
+            return
+        if np.count_nonzero(after_rain > 0) < 3 or np.mean(np.abs(after_rain) < 1e-7) < 0.2:
+            return
+        if not clock:
+            rises[1:][np.diff(self.timing.days[order]) > 1] = np.nan
+        self.values[order] = np.round(np.where(rises < -1e-7, totals, rises.clip(0)), 9)
+        self.notes.append(
+            f"{self.table.source}: {self.name!r} is a running total; its rises were taken as rain."
+        )
+
+    def _to_mm(self, unit: Unit) -> None:
+        seconds: IntArray | int = self.timing.interval_s
+        if unit.per_s and seconds == MONTH_S:
+            months = months_of(self.timing.days)
+            seconds = (first_days(months + 1) - first_days(months)) * DAY_S
+        if unit != MM:
+            factor = unit.mm * seconds / unit.per_s if unit.per_s else unit.mm
+            self.values = np.round(self.values * factor, 9)
+
+    def _drop_impossible(self) -> None:
+        # Packed model output has negatives that are only rounding.
+        self.values[(self.values <= 0) & (self.values > -_ROUNDING_MM)] = 0
+        self._refuse_or_drop(
+            self.values < 0, "impossible negative rain {}", "correct the file", 0.05
+        )
+        long = (self.timing.interval_s == MONTH_S) | (self.spans != 1)
+        huge = self.values > np.where(long, MOST_IN_A_MONTH_MM, MOST_IN_A_DAY_MM)
+        self._refuse_or_drop(
+            huge, "impossible rain {} (over the world record)", "give the unit with --units", 0.01
+        )
+
+
+def check_assumed_mm(rain: FloatArray, monthly: bool, source: str) -> None:
+    """Refuse values in no stated unit that plainly are not millimetres."""
+    depths = rain[np.isfinite(rain)]
+    wet = depths[depths > 0]
+    if len(wet) < 10:
+        return
+    hundredths, tenths, whole = (
+        np.isclose(wet, wet.round(n), rtol=1e-6, atol=0) for n in (2, 1, 0)
+    )
+    like_inches = hundredths.all() and tenths.mean() < 0.5 and wet.mean() < (12 if monthly else 1)
+    tiny = (
+        len(wet) >= 100
+        and wet.mean() < (5 if monthly else 0.45)
+        and wet.max() < (25 if monthly else 6)
+    )
+    heavy = (
+        len(depths) >= 36 and depths.mean() > 500
+        if monthly
+        else len(wet) >= 100 and wet.mean() > 40
+    )
+    if like_inches or tiny:
+        unit, option = ("inches", "in") if wet.mean() > 0.03 else ("metres", "m")
+    elif whole.all() and heavy:
+        unit, option = "tenths of a millimetre", "0.1mm"
+    else:
+        return
+    raise InputError(
+        f"{source}: no unit is stated, and the rain looks like {unit}: a wet "
+        f"{'month' if monthly else 'day'} averages {wet.mean():.3g}. Pass --units {option}, or "
+        "--units mm if it is in millimetres."
+    )

@@ -1,0 +1,137 @@
+"""Several tables as pieces of one record or stations of one network."""
+
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.arrays import IntArray
+from hyeto.core.errors import InputError
+from hyeto.records.clocks import day_end_s
+from hyeto.records.dates import DAY_S
+from hyeto.records.options import ReadOptions
+from hyeto.records.raindays import sum_to_days
+from hyeto.records.readings import Readings
+from hyeto.records.table import closest, distinct, listed
+
+
+def join(pieces: list[Readings], options: ReadOptions, notes: list[str]) -> Readings:
+    """Return all the readings of the chosen stations, as days or as months."""
+    pieces = _name_unnamed(pieces, notes)
+    names = list(dict.fromkeys(name for piece in pieces for name in piece.stations))
+    names = choose_stations(options.station, names, pieces[0].source) or names
+    pieces = [piece for piece in (_recoded(piece, names) for piece in pieces) if len(piece.rows)]
+    if not pieces:
+        raise InputError(f"{listed(names)} has no rain values. Choose another station or date.")
+    if fine := [piece for piece in pieces if piece.interval_s < DAY_S]:
+        pieces = [
+            _days(_concatenated(fine), options, notes),
+            *(p for p in pieces if p.interval_s >= DAY_S),
+        ]
+    monthly = [piece.source for piece in pieces if piece.monthly]
+    daily = (
+        [piece.source for piece in pieces if not piece.monthly and piece.rows["day"].nunique() > 1]
+        if monthly
+        else []
+    )
+    if daily:
+        raise InputError(
+            f"{daily[0]} is daily but {monthly[0]} is monthly. Give files of one step."
+        )
+    return _concatenated(pieces)
+
+
+def choose_stations(wanted: tuple[str, ...], names: list[str], source: str) -> list[str]:
+    """Return the stations that a user asked for, by their own names."""
+    chosen = []
+    for name in wanted:
+        by_number = [
+            known for known in names if name.isdigit() and known.lstrip("0") == name.lstrip("0")
+        ]
+        found = closest(name, names) or next(iter(by_number), None)
+        if found is None:
+            raise InputError(
+                f"{source}: there is no station {name!r}. Choose from {listed(names, 60)}."
+            )
+        chosen.append(found)
+    return list(dict.fromkeys(chosen))
+
+
+def _name_unnamed(pieces: list[Readings], notes: list[str]) -> list[Readings]:
+    """Tables with no station are one gauge's, unless they tell different rain for the same dates."""
+    unnamed = [piece for piece in pieces if not piece.named]
+    if len(unnamed) < 2:
+        return pieces
+    names = distinct(piece.stations[0] for piece in unnamed)
+    if not any(_are_two_gauges(*pair) for pair in combinations(unnamed, 2)):
+        names = names[:1] * len(names)
+        sources = listed([piece.source for piece in unnamed], 4)
+        notes.append(f"{sources} were joined as pieces of one record, named {names[0]!r}.")
+    renamed = iter(names)
+    return [piece if piece.named else replace(piece, stations=[next(renamed)]) for piece in pieces]
+
+
+def _are_two_gauges(one: Readings, other: Readings) -> bool:
+    key = "instant" if "instant" in one.rows and "instant" in other.rows else "day"
+    times = [piece.rows[key].to_numpy() for piece in (one, other)]
+    shared, here, there = np.intersect1d(*times, return_indices=True)
+    if len(shared) <= max(min(map(len, times)) / 2, 1) and len(shared) < 60:
+        return False
+    rain = one.rows["rain"].to_numpy()[here], other.rows["rain"].to_numpy()[there]
+    differ = np.count_nonzero(np.abs(rain[0] - rain[1]) > 0.01)
+    twins = len(shared) == max(map(len, times)) and one.stations != other.stations
+    return twins or differ > 0.3 * np.count_nonzero(rain[0] + rain[1] > 0)
+
+
+def _recoded(piece: Readings, names: list[str]) -> Readings:
+    """Return a piece with its stations numbered as in `names`, and without the others."""
+    if piece.stations == names:
+        return piece
+    codes: IntArray = pd.Index(names).get_indexer(piece.stations)
+    rows = piece.rows.assign(station=codes[piece.rows["station"]])
+    kept = (rows["station"] >= 0).to_numpy()
+    faults = []
+    for fault in piece.faults:
+        stations = codes[fault.stations]
+        faults.append(
+            fault._replace(stations=stations[stations >= 0], days=fault.days[stations >= 0])
+        )
+    positions = np.full((len(names), 2), np.nan)
+    positions[codes[codes >= 0]] = piece.positions[codes >= 0]
+    return replace(
+        piece,
+        rows=rows[kept],
+        weather=piece.weather[kept],
+        stations=names,
+        positions=positions,
+        faults=faults,
+    )
+
+
+def _concatenated(pieces: list[Readings]) -> Readings:
+    if len(pieces) == 1:
+        return pieces[0]
+    attrs = pd.DataFrame([piece.attrs for piece in pieces])
+    return Readings(
+        f"{pieces[0].source} and {len(pieces) - 1} more",
+        max(piece.interval_s for piece in pieces),
+        pd.concat([piece.rows for piece in pieces], ignore_index=True),
+        pd.concat([piece.weather for piece in pieces], ignore_index=True),
+        pieces[0].stations,
+        positions=np.fmax.reduce([piece.positions for piece in pieces]),
+        faults=[fault for piece in pieces for fault in piece.faults],
+        unused=list(dict.fromkeys(name for piece in pieces for name in piece.unused)),
+        yes_no=[name for piece in pieces for name in piece.yes_no],
+        attrs={key: ", ".join(values.dropna().unique()) for key, values in attrs.items()},
+    )
+
+
+def _days(readings: Readings, options: ReadOptions, notes: list[str]) -> Readings:
+    hours, minutes = divmod(day_end_s(options.day_ends) // 60, 60)
+    ends = f"{hours:02}:{minutes:02} {options.timezone or 'as written'} on the date"
+    notes.append(
+        f"{readings.source}: readings every {readings.interval_s / 60:g} minutes were summed into "
+        f"days that end at {ends}."
+    )
+    return replace(sum_to_days(readings, notes), attrs=readings.attrs | {"day_ends": ends})

@@ -1,0 +1,55 @@
+"""Days summed to months."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from hyeto.core.errors import InputError
+from hyeto.records.dates import first_days, months_of
+from hyeto.records.record import RAIN, Record
+
+_LEAST_SHARE_FOR_A_MEAN = 0.8
+
+
+def sum_to_months(record: Record) -> Record:
+    """Return monthly totals of rain and means of the other variables.
+
+    A month has a total only if each of its days has a value or lies in a multi-day total that the
+    month holds whole. A last month that the record does not finish is dropped.
+    """
+    days = record.dates.to_numpy().astype("datetime64[D]").astype(np.int64)
+    months, starts = np.unique(months_of(days), return_index=True)
+    lengths = (first_days(months + 1) - first_days(months))[:, None]
+    variables = {}
+    for name in [RAIN, *record.predictors]:
+        values = _with_accumulations(record) if name == RAIN else record.data[name].to_numpy()
+        counts = np.add.reduceat(np.isfinite(values), starts, dtype=int)
+        sums = np.add.reduceat(np.nan_to_num(values), starts)
+        if name == RAIN:
+            monthly = np.where(counts == lengths, sums.round(9), np.nan)
+        else:
+            enough = counts >= _LEAST_SHARE_FOR_A_MEAN * lengths
+            monthly = sums / np.where(enough, counts, np.nan)
+        variables[name] = (("time", "station"), monthly)
+    time = months.astype("datetime64[M]").astype("datetime64[s]")
+    data = record.data.drop_dims("time").assign_coords(time=time).assign(variables)
+    if days[-1] + 1 < first_days(months[-1:] + 1)[0]:
+        data = data.isel(time=slice(-1))
+    if data[RAIN].isnull().all():
+        raise InputError("No month has rain values for all its days. Leave out --step month.")
+    return replace(record, data=data, step="month", accumulations=())
+
+
+def _with_accumulations(record: Record) -> np.ndarray:
+    """Return the daily rain with each multi-day total on its last day, where a month holds it."""
+    rain = record.data[RAIN].to_numpy().copy()
+    columns = {name: column for column, name in enumerate(record.stations)}
+    for total in record.accumulations:
+        first, last = record.step_at(total.first), record.step_at(total.last)
+        inside = first >= 0 and last < len(record) and total.station in columns
+        if inside and total.first.replace(day=1) == total.last.replace(day=1):
+            days = rain[first : last + 1, columns[total.station]]
+            if np.isnan(days).all():
+                days[:] = 0
+                days[-1] = total.rain_mm
+    return rain

@@ -1,0 +1,109 @@
+"""Hourly and finer readings, summed into rain days."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.arrays import BoolArray, IntArray
+from hyeto.core.errors import InputError
+from hyeto.records.dates import DAY_S
+from hyeto.records.findings import Fault
+from hyeto.records.names import fold
+from hyeto.records.readings import Readings
+
+_STEADY_RUN = 12
+
+
+def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
+    """Return daily readings. A day with any reading missing has no total."""
+    rows = readings.rows
+    keys = rows["station"].to_numpy() * 2**44 + rows["instant"].to_numpy()
+    if not (np.diff(keys) > 0).all():
+        order = np.lexsort((rows["rain"].notna(), keys))
+        rows, keys = rows.iloc[order], keys[order]
+    gaps = np.diff(keys)
+    rain = rows["rain"].to_numpy()
+    faults = list(readings.faults)
+    if tips := not (rain == 0).any() and np.mean(gaps == readings.interval_s) < 0.5:
+        notes.append(
+            f"{readings.source}: each row was taken as a bucket's tip, and a day with none as dry."
+        )
+        whole = np.isfinite(rain)
+    else:
+        if (repeated := np.r_[gaps == 0, False]).any():
+            faults += _repeats(rows, repeated)
+            rows, keys = rows[~repeated], keys[~repeated]
+        whole = _covered(rows, np.diff(keys), readings.interval_s)
+    days = rows["station"].to_numpy() * 2**44 + rows["day"].to_numpy()
+    starts = np.flatnonzero(np.diff(days, prepend=days[0] - 1))
+    daily = rows[["station", "day"]].iloc[starts].reset_index(drop=True)
+    totals = np.add.reduceat(rows["rain"].to_numpy(), starts).round(9)
+    complete = np.logical_and.reduceat(whole, starts)
+    if not complete.any():
+        raise InputError(
+            f"{readings.source}: readings come about every {readings.interval_s / 60:g} minutes, "
+            "but no day has all of them, so no day has a total. Give a longer or a daily record."
+        )
+    daily = daily.assign(rain=np.where(complete, totals, np.nan), span=1)
+    part = daily[~complete & np.logical_or.reduceat(rows["rain"].notna().to_numpy(), starts)]
+    faults.append(
+        Fault(
+            *part[["station", "day"]].to_numpy().T,
+            "readings cover only part of the day",
+            "set to missing",
+        )
+    )
+    weather = _daily_weather(readings.weather, readings.rows, daily)
+    if tips:
+        daily = pd.concat([daily, _dry_days(daily)], ignore_index=True)
+    return replace(
+        readings, interval_s=DAY_S, rows=daily, weather=weather.reindex(daily.index), faults=faults
+    )
+
+
+def _repeats(rows: pd.DataFrame, repeated: BoolArray) -> list[Fault]:
+    rain = rows["rain"].to_numpy()
+    twice = repeated & np.isfinite(rain)
+    differ = rain != np.roll(rain, -1)
+    found = {
+        "duplicate time with different values (for a clock change, pass --timezone)": twice
+        & differ,
+        "duplicate time with the same value": twice & ~differ,
+    }
+    return [
+        Fault(*rows.loc[where, ["station", "day"]].to_numpy().T, finding, "kept the later row")
+        for finding, where in found.items()
+    ]
+
+
+def _covered(rows: pd.DataFrame, gaps: IntArray, interval_s: int) -> BoolArray:
+    """Say which readings have a value, and no hole between them and their neighbours in the day."""
+    usual = gaps <= 1.5 * interval_s
+    if not usual.all():
+        # A logger may be set to a longer interval for part of its life.
+        runs = np.cumsum(np.diff(gaps, prepend=0) != 0)
+        usual |= (np.bincount(runs)[runs] >= _STEADY_RUN) & (gaps <= DAY_S / 4)
+    before = np.r_[False, usual] | (rows["opened"].to_numpy() <= interval_s)
+    after = np.r_[usual, False] | (rows["closes"].to_numpy() < interval_s)
+    return before & after & rows["rain"].notna().to_numpy()
+
+
+def _daily_weather(weather: pd.DataFrame, rows: pd.DataFrame, daily: pd.DataFrame) -> pd.DataFrame:
+    if not weather.shape[1]:
+        return pd.DataFrame(index=daily.index)
+    how = {
+        name: next((word for word in ("max", "min") if word in fold(name).split()), "mean")
+        for name in weather
+    }
+    return weather.groupby([rows["station"], rows["day"]]).agg(how).reset_index(drop=True)
+
+
+def _dry_days(daily: pd.DataFrame) -> pd.DataFrame:
+    dry = [
+        pd.DataFrame(
+            {"day": np.setdiff1d(np.arange(days.min(), days.max()), days), "station": station}
+        )
+        for station, days in daily.groupby("station")["day"]
+    ]
+    return pd.concat(dry).assign(rain=0.0, span=1)

@@ -1,0 +1,132 @@
+"""One table to its readings: a row per station and time, with the rain in mm."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.arrays import FloatArray
+from hyeto.records.cells import Numbers, is_code
+from hyeto.records.clocks import MONTH_S, Timing, time_rows
+from hyeto.records.columns import sort_columns
+from hyeto.records.dates import Dates
+from hyeto.records.dating import check_span, date_rows
+from hyeto.records.depths import Depths, option_unit, stated_unit
+from hyeto.records.findings import Fault
+from hyeto.records.layouts import as_long
+from hyeto.records.options import ReadOptions
+from hyeto.records.stations import Stations, find_stations, positions
+from hyeto.records.table import Table, listed
+
+
+@dataclass
+class Readings:
+    """What one table holds.
+
+    `rows` has `station` (an index into `stations`), `day`, `rain` and `span` (the days that the
+    rain covers), and the columns of `Timing.clock`. `weather` has the other variables on the same
+    rows. `unused` are the columns of text, and `yes_no` those of `weather` that are only flags.
+    """
+
+    source: str
+    interval_s: int
+    rows: pd.DataFrame
+    weather: pd.DataFrame
+    stations: list[str] = field(default_factory=list)
+    named: bool = True
+    positions: FloatArray = field(default_factory=lambda: np.empty((0, 2)))
+    faults: list[Fault] = field(default_factory=list)
+    unused: list[str] = field(default_factory=list)
+    yes_no: list[str] = field(default_factory=list)
+    unit_assumed: bool = False
+    attrs: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def monthly(self) -> bool:
+        return self.interval_s == MONTH_S
+
+
+def read_table(
+    table: Table, options: ReadOptions, last_day: int | None, notes: list[str]
+) -> Readings | None:
+    """Return a table's readings up to a day, or None if they are all later."""
+    table, dates, used = date_rows(as_long(table, options, notes), options, notes)
+    stations = find_stations(table, dates, used, options)
+    timing = time_rows(table, dates, stations.codes, used, options)
+    # No value is looked at before this cut, so later data can change no decision.
+    if last_day is not None and not (known := timing.days <= last_day).all():
+        if not known.any():
+            return None
+        table, dates = table.where(known), dates.take(known)
+        stations = stations._replace(codes=stations.codes[known])
+        clock = {name: values[known] for name, values in timing.clock.items()}
+        timing = Timing(timing.interval_s, timing.days[known], clock)
+    check_span(table, dates.days, used[0])
+    return _measure(table, dates, timing, stations, [*used, stations.column or ""], options, notes)
+
+
+def _measure(
+    table: Table,
+    dates: Dates,
+    timing: Timing,
+    stations: Stations,
+    used: list[str],
+    options: ReadOptions,
+    notes: list[str],
+) -> Readings:
+    columns = sort_columns(table, used, timing.interval_s < MONTH_S, options)
+    wide = len(columns.rain) > 1
+    if wide and len(stations.names) > 1:
+        raise table.error(
+            f"none of {listed(list(columns.rain))} is named as rain. Choose one with --rain."
+        )
+    if wide:
+        notes.append(
+            f"{table.source}: each of the {len(columns.rain)} columns was taken as a gauge."
+        )
+    real = ~dates.unreal if dates.unreal.any() else slice(None)
+    blocks, faults, units = [], [], []
+    for gauge, (name, numbers) in enumerate(columns.rain.items()):
+        units.append(
+            option_unit(options.units) if options.units else stated_unit(table, name, numbers)
+        )
+        codes = stations.codes + gauge
+        faults += _unreal_dates(table.frame[name], dates, codes)
+        numbers.values[dates.unreal] = np.nan
+        depths = Depths(table, name, numbers, codes, timing, notes, faults)
+        rain = depths.clean(units[-1])
+        block = {"station": codes, "day": timing.days, "rain": rain, "span": depths.spans}
+        blocks.append(pd.DataFrame(block | timing.clock, copy=False)[real])
+    rows = pd.concat(blocks, ignore_index=True)
+    others = {name: numbers for name, numbers in columns.others.items() if not numbers.are_text}
+    weather = {name: _without_codes(numbers)[real] for name, numbers in others.items()}
+    unit = next(filter(None, units), None)
+    attrs = {"dialect": table.dialect.name, "unit": unit.name if unit else "mm (assumed)"}
+    if table.dialect.day_ends and timing.interval_s < MONTH_S:
+        attrs["day_ends"] = table.dialect.day_ends
+    return Readings(
+        table.source,
+        timing.interval_s,
+        rows,
+        pd.DataFrame(weather, index=rows.index, copy=False),
+        list(columns.rain) if wide else stations.names,
+        wide or stations.named,
+        np.full((len(blocks), 2), np.nan) if wide else positions(table, stations),
+        faults,
+        unused=[name for name in columns.others if name not in others],
+        yes_no=[name for name, numbers in others.items() if numbers.are_yes_no],
+        unit_assumed=None in units,
+        attrs=attrs,
+    )
+
+
+def _unreal_dates(cells: pd.Series, dates: Dates, stations: np.ndarray) -> list[Fault]:
+    """Report what is written on dates that do not exist; a blank or -9999 there is only padding."""
+    rows = np.flatnonzero(dates.unreal)
+    rows = rows[cells.iloc[rows].astype("str").str.match(r"[^-]", na=False).to_numpy()]
+    finding = "an entry after the month's last day, on a date that does not exist"
+    return [Fault(stations[rows], dates.days[rows].astype(np.int64), finding, "dropped")]
+
+
+def _without_codes(numbers: Numbers) -> FloatArray:
+    return np.where(is_code(numbers.values, lone_from=999), np.nan, numbers.values)
