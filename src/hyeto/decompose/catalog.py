@@ -1,10 +1,10 @@
 """Every decomposition, by name."""
 
 from hyeto.core.registry import Entry, Registry
-from hyeto.core.space import Choice, Integer
+from hyeto.core.space import Choice, Integer, Space
 
 _WAVELET = Choice("haar", "db4", "sym4", "coif2", "fk8")
-_SIFTING = {"window": Choice(64, 128, 256), "imfs": Integer(2, 5)}
+_SIFTING: Space = {"window": Choice(64, 128, 256), "imfs": Integer(2, 5)}
 
 DECOMPOSITIONS = Registry(
     "decomposition",

@@ -4,6 +4,8 @@ A daily record takes tens of millions of sifts. So the loops reuse their buffers
 branches that depend on the data, which a processor cannot predict in rain or noise.
 """
 
+from typing import Any
+
 import numba
 import numpy as np
 
@@ -14,7 +16,7 @@ compiled = numba.njit(cache=True, nogil=True, error_model="numpy", fastmath={"co
 _MIRRORED = 2
 _MARGIN = _MIRRORED + 1  # Room for the knots at and beyond one end.
 # An unsigned index spares Numba's test for negative ones.
-_at = numba.uintp
+_at: Any = numba.uintp
 
 
 @compiled

@@ -5,6 +5,7 @@ An optimizer is only its update rule, in the box [-1, 1] on every axis. The rule
 clipped to the box and their losses, infinite where they failed. The driver does the rest.
 """
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Generator
 from dataclasses import dataclass
@@ -71,8 +72,19 @@ class Run:
     def uniform(self, low: float, high: float, shape: tuple[int, ...]) -> FloatArray:
         draws = self.rng.random(shape)
         draws *= high - low
-        draws += low
+        if low:
+            draws += low
         return draws
+
+    def normal(self, shape: tuple[int, ...]) -> FloatArray:
+        """Return standard normal draws in single precision.
+
+        Box and Muller's transform vectorizes, and takes a third of the time of NumPy's sampler.
+        """
+        size = math.prod(shape)
+        depth, turn = self.rng.random((2, (size + 1) // 2), np.float32)
+        radius, angle = np.sqrt(-2 * np.log(1 - depth)), 2 * np.pi * turn
+        return np.append(radius * np.cos(angle), radius * np.sin(angle))[:size].reshape(shape)
 
     def picks(self, choices: int, count: int) -> IntArray:
         return (self.rng.random(count) * choices).astype(np.intp)

@@ -48,9 +48,9 @@ class Bat(Optimizer):
             velocity.clip(-TOP_SPEED, TOP_SPEED, out=velocity)
             moved = x + self.rate * velocity
             walking = run.rng.random(len(x)) > pulse
-            walk = run.rng.standard_normal((walking.sum(), x.shape[1]), np.float32)
+            walk = run.normal((walking.sum(), x.shape[1]))
             moved[walking] = run.best + self.alpha * WIDTH * walk
-            moved -= 0.01 * levy(x.shape, run.rng) * to_best
+            moved -= 0.01 * levy(x.shape, run) * to_best
             trial = yield moved
             accepted = (trial.loss <= loss) & (run.rng.random(len(x)) < loudness)
             x[accepted], loss[accepted] = trial.x[accepted], trial.loss[accepted]
@@ -58,7 +58,7 @@ class Bat(Optimizer):
             pulse[accepted] = 0.5 * (1 - math.exp(-0.9 * iteration))
 
 
-def levy(shape: tuple[int, ...], rng: np.random.Generator) -> FloatArray:
+def levy(shape: tuple[int, ...], run: Run) -> FloatArray:
     """Return heavy-tailed steps by Mantegna's method: sigma u / |v|^(1 / beta), u and v normal."""
-    u, v = rng.standard_normal((2, *shape), np.float32)
+    u, v = run.normal((2, *shape))
     return SIGMA * u / (np.abs(v) + 1e-12) ** (1 / BETA)

@@ -69,7 +69,7 @@ class TPE(Control):
     def steps(self, run: Run) -> Steps:
         import optuna
 
-        axes = {
+        axes: dict[str, optuna.distributions.BaseDistribution] = {
             str(axis): optuna.distributions.FloatDistribution(-1, 1)
             for axis in range(len(run.levels))
         }

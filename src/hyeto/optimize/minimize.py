@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ class Minimum:
 def minimize(
     f: Callable[[FloatArray], Any],
     bounds: Any,
-    optimizer: str = "gm-opa",
+    optimizer: str = "cma-es",
     budget: int | None = None,
     seed: int = 0,
     vectorized: bool = False,
@@ -61,19 +61,24 @@ def minimize(
     low, high = _checked_bounds(bounds)
     limits = Limits(EVALUATIONS_PER_DIMENSION * len(low) if budget is None else budget, time_limit)
     given = np.empty((0, len(low))) if x0 is None else _checked_start(x0, low, high)
-    centre, half = low / 2 + high / 2, high / 2 - low / 2
+    centre, half = _centre_and_half(low, high)
     waiting, cause = given, "the score was nan or inf"
+
+    @cache
+    def scale(rows: int) -> tuple[FloatArray, FloatArray]:
+        # Tiled, because broadcasting a short row takes twice as long.
+        return np.tile(centre, (rows, 1)), np.tile(half, (rows, 1))
 
     def decode(x: FloatArray, rng: np.random.Generator) -> FloatArray:
         nonlocal waiting
         if method.binary:
             points = np.where(method.bits(x, rng), high, low)
         else:
-            points = x * half
-            points += centre
-            # Rounding can carry a point a hair past its bound.
-            np.minimum(np.maximum(points, low, out=points), high, out=points)
-        points[: len(waiting)], waiting = waiting[: len(x)], waiting[:0]
+            centres, halves = scale(len(x))
+            points = x * halves
+            points += centres
+        if len(waiting):
+            points[: len(waiting)], waiting = waiting[: len(x)], waiting[:0]
         return points
 
     def evaluate(points: FloatArray) -> FloatArray:
@@ -97,6 +102,14 @@ def minimize(
     if failed == len(losses):
         raise FitError(f"All {failed} evaluations of f failed; for example, {cause}.")
     return Minimum(x.copy(), float(losses.min()), len(losses), failed, losses)
+
+
+def _centre_and_half(low: FloatArray, high: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """Return the middle and half the width, such that rounding carries no point past a bound."""
+    centre = low / 2 + high / 2
+    half = np.minimum(high - centre, centre - low)
+    past = (centre + half > high) | (centre - half < low)
+    return centre, np.where(past, np.nextafter(half, 0), half)
 
 
 def _one_number(f: Callable[[FloatArray], Any], point: FloatArray) -> float:

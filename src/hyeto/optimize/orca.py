@@ -52,4 +52,4 @@ class GMOPA(OPA):
     """After the attack, each orca tries a normal draw centred halfway to the best point."""
 
     def _mutate(self, x: FloatArray, run: Run) -> FloatArray:
-        return (run.best + x) / 2 + np.abs(run.best - x) * run.rng.standard_normal(x.shape)
+        return (run.best + x) / 2 + np.abs(run.best - x) * run.normal(x.shape)

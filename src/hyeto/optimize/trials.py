@@ -1,8 +1,9 @@
 """Search a space of settings and a mask of inputs together, scoring each candidate once."""
 
+import itertools
 import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from numbers import Real as Number
 from typing import Any, NamedTuple
 
@@ -51,6 +52,7 @@ def search(
     seed: int = 0,
     start: Sequence[Candidate] = (),
     parsimony: float = 0.01,
+    pruning: float = 0.0,
     time_limit: float | None = None,
     known: Mapping[str, Outcome] | None = None,
     keep: Keep | None = None,
@@ -59,7 +61,9 @@ def search(
 
     A candidate has a value for each setting in `space` and at least one of the `inputs`. With
     inputs, the loss is (1 - parsimony) * score + parsimony * share of inputs chosen, so the score
-    should be near 1. The `start` candidates come first, exactly as given.
+    should be near 1. The `start` candidates come first, exactly as given. The last
+    `pruning` share of the budget drops and adds single inputs of the best candidate: the
+    optimizers find the inputs that matter quickly, but are slow to shed the rest.
 
     Candidates are scored in parallel, and `keep(candidate, outcome)` is called in the worker as
     each finishes. Give those outcomes back as `known`, by `Candidate.key`, and the same call
@@ -80,7 +84,7 @@ def search(
         candidates = [
             Candidate(
                 {name: space[name].at(share) for name, share in zip(space, row, strict=True)},
-                tuple(inputs[index] for index in np.flatnonzero(mask)),
+                tuple(itertools.compress(inputs, mask)),
             )
             for row, mask in zip(shares.tolist(), masks, strict=True)
         ]
@@ -107,13 +111,39 @@ def search(
     positions = np.array([_position(each, space, inputs) for each in start]).reshape(
         -1, len(levels)
     )
-    drive(method, Problem(decode, evaluate, levels, positions), limits, seed)
+    reserved = min(int(pruning * budget), budget - (len(start) or 1)) if len(inputs) > 1 else 0
+    own_limits = replace(limits, budget=budget - max(reserved, 0))
+    drive(method, Problem(decode, evaluate, levels, positions), own_limits, seed)
+    sweeps = _sweeps(trials, inputs)
+    while reserved and len(trials) < budget and not limits.out_of_time:
+        evaluate(next(sweeps)[: budget - len(trials)])
     return trials
 
 
 def best_of(trials: Sequence[Trial]) -> Trial:
     """Return the trial with the lowest loss, the earliest of equals. It may have failed."""
     return min(trials, key=lambda trial: trial.loss)
+
+
+def _sweeps(trials: Sequence[Trial], inputs: Sequence[str]) -> Iterator[list[Candidate]]:
+    """Drop each input of the best trial, then all that it helped to drop; add likewise; repeat.
+
+    The caller appends each batch's results to `trials`.
+    """
+
+    def toggled(candidate: Candidate, names: Sequence[str]) -> Candidate:
+        chosen = tuple(name for name in inputs if (name in candidate.inputs) != (name in names))
+        return replace(candidate, inputs=chosen) if chosen else candidate
+
+    for dropping in itertools.cycle([True, False]):
+        best, done = best_of(trials), len(trials)
+        names = [name for name in inputs if (name in best.candidate.inputs) == dropping]
+        yield [toggled(best.candidate, [name]) for name in names]
+        helped = [
+            n for n, trial in zip(names, trials[done:], strict=True) if trial.loss < best.loss
+        ]
+        if len(helped) > 1:
+            yield [toggled(best.candidate, helped)]
 
 
 def _levels(setting: Real | Integer | Choice) -> int:

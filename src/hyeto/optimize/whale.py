@@ -1,10 +1,11 @@
 """Whale optimization (Mirjalili and Lewis 2016), and the variants of Elshewey et al. (2025)."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.optimize.base import Optimizer, Run, Steps
 from hyeto.optimize.swarm import PSO
 
@@ -15,37 +16,51 @@ PATIENCE = 3
 class WOA(Optimizer):
     """Half the whales spiral in on the best point. The rest encircle it, or a random whale."""
 
+    circles_guides: ClassVar[bool] = True
+
     def steps(self, run: Run) -> Steps:
         x, _ = yield run.first(self.agents(run))
         while True:
             x, _ = yield self._swim(x, run)
 
     def _swim(self, x: FloatArray, run: Run) -> FloatArray:
-        tactic, turn = run.rng.random(len(x)), run.uniform(-1, 1, (len(x), 1))
-        moved = run.best + np.abs(run.best - x) * (np.exp(turn) * np.cos(2 * np.pi * turn))
-        circling = np.flatnonzero(tactic < 0.5)
-        own, limit = x[circling], 2 * (1 - run.progress)
-        step, reach = run.uniform(-limit, limit, own.shape), run.uniform(0, 2, own.shape)
-        circled = _encircle(run.best, own, step, reach)
-        if limit >= 1:
-            explored = self._explore(x, circling, step, reach, run)
-            circled = np.where(np.abs(step) < 1, circled, explored)
-        moved[circling] = circled
+        tactic, turn = run.uniform(-1, 1, (2, len(x), 1))
+        moved = run.best - x
+        np.abs(moved, out=moved)
+        moved *= np.exp(turn) * np.cos(2 * np.pi * turn)
+        moved += run.best
+        (rows,) = (tactic[:, 0] < 0).nonzero()
+        moved[rows] = self._encircle(x, rows, run)
         return moved
 
-    def _explore(
-        self, x: FloatArray, rows: np.ndarray, step: FloatArray, reach: FloatArray, run: Run
-    ) -> FloatArray:
-        return _encircle(x[run.picks(len(x), len(rows))], x[rows], step, reach)
+    def _encircle(self, x: FloatArray, rows: IntArray, run: Run) -> FloatArray:
+        """Return prey - A |C prey - x| for these rows; where |A| < 1 the prey is the best point."""
+        own, limit = x.take(rows, axis=0), 2 * (1 - run.progress)
+        step, moved = run.uniform(-limit, limit, own.shape), run.uniform(0, 2, own.shape)
+        prey = run.best
+        if limit > 1:
+            far = np.abs(step) >= 1
+            prey = np.where(far, self._guides(x, rows, run), prey)
+            if not self.circles_guides:
+                step[far] = 0.0
+        moved *= prey
+        moved -= own
+        np.abs(moved, out=moved)
+        moved *= step
+        return prey - moved
+
+    def _guides(self, x: FloatArray, rows: IntArray, run: Run) -> FloatArray:
+        """Return the points that these whales explore."""
+        return x.take(run.picks(len(x), len(rows)), axis=0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class GuidedWOA(WOA):
-    """An exploring whale follows three random whales. The equation is a reconstruction."""
+    """An explorer lands on a blend of three random whales. The equation is a reconstruction."""
 
-    def _explore(
-        self, x: FloatArray, rows: np.ndarray, step: FloatArray, reach: FloatArray, run: Run
-    ) -> FloatArray:
+    circles_guides: ClassVar[bool] = False
+
+    def _guides(self, x: FloatArray, rows: IntArray, run: Run) -> FloatArray:
         first, second, third = run.partners(x)[:, rows]
         w1, w2, w3 = run.rng.random((3, len(rows), 1))
         z = 1 - run.progress**2
@@ -76,8 +91,3 @@ class ADPSOGuidedWOA(PSO, GuidedWOA):
                 explorers, stalled = max(explorers - 1, fewest), 0
             elif (stalled := stalled + 1) == PATIENCE:
                 explorers, stalled = min(explorers + 1, most), 0
-
-
-def _encircle(prey: FloatArray, x: FloatArray, step: FloatArray, reach: FloatArray) -> FloatArray:
-    """Return prey - A |C prey - x|, where A is `step` and C is `reach`."""
-    return prey - step * np.abs(reach * prey - x)
