@@ -21,7 +21,7 @@ def lightgbm_baseline() -> Cost:
     columns = [rain.shift(lag) for lag in range(7)]
     columns += [rain.rolling(days).mean() for days in (7, 30)]
     columns += [record[name].shift(lag) for name in record for lag in range(3)]
-    X = np.column_stack([*columns, record.index.dayofyear])
+    X = np.column_stack([*columns, record.index.day_of_year])
 
     def fit_all() -> None:
         for lead in (1, 2, 3):

@@ -3,11 +3,14 @@
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import Context, ContextVar
 from typing import TypeVar
 
 import joblib
+from joblib.parallel import LokyBackend
+from threadpoolctl import threadpool_limits
 
+from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 
 T = TypeVar("T")
@@ -18,10 +21,18 @@ _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
 
 @contextmanager
 def using(jobs: int | None) -> Iterator[None]:
-    """Let every map inside the block use this many cores; None is all of them."""
-    token = _jobs.set(jobs)
+    """Let every map inside the block use this many cores; None or -1 is all of them.
+
+    Linear algebra stays on one thread, since its rounding depends on how the work is split.
+    """
+    if jobs is not None and jobs < 1 and jobs != -1:
+        raise InputError(
+            f"Cannot use --jobs {jobs}. Give 1 or more, or leave it out for all cores."
+        )
+    token = _jobs.set(None if jobs == -1 else jobs)
     try:
-        yield
+        with threadpool_limits(1):
+            yield
     finally:
         _jobs.reset(token)
 
@@ -35,7 +46,8 @@ def parallel_map(
     """
     jobs = min(_jobs.get() or joblib.cpu_count(), len(tasks))
     if jobs > 1:
-        pool = joblib.Parallel(jobs, prefer="threads" if threads else None, return_as="generator")
+        backend = "threading" if threads else LokyBackend(inner_max_num_threads=1)
+        pool = joblib.Parallel(jobs, backend=backend, return_as="generator")
         results = pool(joblib.delayed(_alone)(work, task) for task in tasks)
     else:
         results = map(work, tasks)
@@ -43,8 +55,9 @@ def parallel_map(
 
 
 def _alone(work: Callable[[T], R], task: T) -> R:
-    with using(1):
-        return work(task)
+    context = Context()
+    context.run(_jobs.set, 1)
+    return context.run(work, task)
 
 
 def seed_for(seed: int, *task: object) -> int:

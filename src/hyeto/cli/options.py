@@ -1,0 +1,76 @@
+"""The options that commands share. Each group is the signature of a function that is never run."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+Files = Annotated[
+    list[Path],
+    Argument(metavar="FILE...", help="The record: one file, pieces of one, or a file per station."),
+]
+TestFrom = Annotated[
+    str | None,
+    Option(metavar="DATE", help="The first date to test on. Default: the record's last quarter."),
+]
+
+
+def forecasting(
+    lead: Annotated[
+        int | None, Option(metavar="N", help="Days or months ahead. Default: 3.")
+    ] = None,
+    exceed: Annotated[
+        list[float] | None,
+        Option(metavar="MM", help="Also give the chance of passing this depth. Repeatable."),
+    ] = None,
+    wet: Annotated[
+        float | None, Option(metavar="MM", help="The least depth that counts as rain. Default: 1.")
+    ] = None,
+    lags: Annotated[
+        str | None,
+        Option("--lags", metavar="LAGS", help="Past steps to use: 7, 1,2,12, 1-3, acf or pacf."),
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")] = None,
+) -> None: ...
+
+
+def reading(
+    rain: Annotated[str | None, Option(metavar="COLUMN", help="The rain column.")] = None,
+    date: Annotated[str | None, Option(metavar="COLUMN", help="The date column.")] = None,
+    date_format: Annotated[
+        str | None, Option(metavar="FORMAT", help="How dates are written, such as %d/%m/%Y.")
+    ] = None,
+    units: Annotated[
+        str | None, Option(metavar="UNIT", help="The rain's unit: mm, 0.1mm, cm, in or kg/m2/s.")
+    ] = None,
+    missing: Annotated[
+        list[str] | None, Option(metavar="VALUE", help="A value that marks a gap. Repeatable.")
+    ] = None,
+    station: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Use only this station. Repeatable.")
+    ] = None,
+    step: Annotated[
+        Literal["day", "month"] | None,
+        Option(case_sensitive=False, help="month sums a daily record into months."),
+    ] = None,
+    day_ends: Annotated[
+        str | None, Option(metavar="HH:MM", help="When the rain day ends, for hourly data.")
+    ] = None,
+    timezone: Annotated[
+        str | None, Option(metavar="ZONE", help="The gauge's time zone, such as Europe/London.")
+    ] = None,
+    issued: Annotated[str | None, Option(metavar="DATE", help="Use nothing later.")] = None,
+) -> None: ...
+
+
+def writing(
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="The folder for the tables and the report.")
+    ] = None,
+    no_report: Annotated[bool, Option("--no-report", help="Skip report.html.")] = False,
+    figures: Annotated[
+        Literal["pdf", "svg", "png"] | None,
+        Option(case_sensitive=False, help="Also save each figure for a journal, with its data."),
+    ] = None,
+) -> None: ...

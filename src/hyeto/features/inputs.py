@@ -1,0 +1,226 @@
+"""The features that a model is given. None depends on anything after its row's origin.
+
+Whatever is fitted (usual values, the choice of lags and of variables) comes from the steps up to
+`until`, so each fold has its own table.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from hyeto.core.arrays import FloatArray
+from hyeto.decompose.base import Decomposition
+from hyeto.features.history import History, Target
+from hyeto.features.lags import Lags, fading_mean, lagged, significant_lags
+from hyeto.features.table import Column, Table
+from hyeto.records.record import RAIN
+
+Feature = tuple[Column, FloatArray]
+Style = Literal["natural", "standard", "window"]
+
+SEASON = "season"
+MAX_VARIABLES = 16
+
+
+@dataclass(frozen=True)
+class _Memory:
+    """How far back each kind of feature looks, in steps."""
+
+    rain_lags: int
+    other_lags: int
+    window: int
+    longest_lag: int
+    rain_means: tuple[int, ...]
+    other_means: tuple[int, ...]
+
+
+_DAILY = _Memory(7, 3, 8, 30, rain_means=(4, 12, 40, 180), other_means=(5, 30))
+_MONTHLY = _Memory(12, 3, 12, 24, rain_means=(3, 12), other_means=(6,))
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """Which features to build.
+
+    The `natural` style keeps each variable's units. `standard` measures each against the spread
+    of its season, and `window` lays those out as a sequence. `chosen`, if set, names the only
+    columns to keep besides the season's.
+    """
+
+    lags: Lags | None = None
+    decomposition: Decomposition | None = None
+    chosen: tuple[str, ...] | None = None
+
+    def table(self, history: History, target: Target, until: int, style: Style) -> Table:
+        builder = _Builder(self, history, until, style)
+        shared = history.keep((replace(self, chosen=None), until, style), builder.table)
+        own = Table.of(list(builder.of_target(target)))
+        values = np.hstack([shared.values, own.values])
+        table = Table(shared.columns + own.columns, values, shared.window)
+        if (chosen := self.chosen) is not None:
+            table = table.where(lambda column: column.name in chosen or column.variable == SEASON)
+        return table.shuffled(history.shuffled) if history.shuffled else table
+
+
+@dataclass(frozen=True)
+class _Builder:
+    inputs: Inputs
+    history: History
+    until: int
+    style: Style
+
+    def table(self) -> Table:
+        if self.style == "window":
+            window, shape = self._window()
+            return Table.of([*window, *self._means(), *self._season()], shape)
+        return Table.of([*self._rain(), *self._others(), *self._means(), *self._season()])
+
+    def of_target(self, target: Target) -> Iterator[Feature]:
+        """Yield what is usual at the steps forecast."""
+        normals = self.history.normals(self.until, target.length)
+        for lead in target.leads:
+            steps = self._steps + lead
+            if self.style == "natural":
+                column = Column(f"normal_mm[t+{lead}]", SEASON, "normal", lead=lead)
+                yield column, normals.mean_mm(steps, self._steps)
+            else:
+                column = Column(f"usual_log_odds[t+{lead}]", SEASON, "odds", lead=lead)
+                yield column, normals.log_odds(steps)
+
+    def _rain(self) -> Iterator[Feature]:
+        lags = self._lags(self._memory.rain_lags)
+        if 1 in lags:
+            yield Column("rain_score[t]", RAIN, "state"), self._score
+        for lag in lags:
+            role = "rain" if lag == 1 else "recent rain" if lag <= 3 else "earlier rain"
+            if self.style == "natural":
+                yield _lag(f"{RAIN}_anomaly", self._excess_mm, lag, RAIN, role)
+            elif lag == 1:
+                root = self._anomaly(np.sqrt(self.history.rain))
+                yield _lag("rain_root_anomaly", root, lag, RAIN, role)
+            else:
+                yield _lag("rain_score", self._score, lag, RAIN, role)
+            if self.history.daily and lag <= 2:
+                yield _lag("wet_anomaly", self._wet, lag, RAIN, role)
+        for name, series in self._components.items():
+            for lag in self._lags(self._memory.other_lags):
+                yield _lag(f"rain_{name}_anomaly", series, lag, RAIN, "component", name)
+
+    def _others(self) -> Iterator[Feature]:
+        for name, anomaly in self._variables.items():
+            change = anomaly - lagged(anomaly, 2)
+            for lag in self._lags(self._memory.other_lags):
+                yield _lag(
+                    f"{name}_anomaly", anomaly, lag, name, "state" if lag == 1 else "earlier"
+                )
+                if lag == 1:
+                    yield _lag(f"{name}_change", change, lag, name, "state")
+
+    def _window(self) -> tuple[list[Feature], tuple[int, int]]:
+        lags = self._lags(self._memory.window)
+        channels: list[tuple[str, FloatArray, str, str | None]] = [
+            ("rain_score", self._score, RAIN, None),
+            *((f"rain_{name}_anomaly", x, RAIN, name) for name, x in self._components.items()),
+            *((f"{name}_anomaly", x, name, None) for name, x in self._variables.items()),
+        ]
+        features = [
+            _lag(stem, series * (lag in lags), lag, variable, "window", component)
+            for lag in range(max(lags), 0, -1)
+            for stem, series, variable, component in channels
+        ]
+        return features, (max(lags), len(channels))
+
+    def _means(self) -> Iterator[Feature]:
+        for steps in self._memory.rain_means:
+            role = "state" if self.history.daily and steps == 12 else "rain mean"
+            yield Column(f"rain_score_mean{steps}", RAIN, role), fading_mean(self._score, steps)
+            if self.history.daily and self.style != "natural":
+                column = Column(f"wet_anomaly_mean{steps}", RAIN, "rain mean")
+                yield column, fading_mean(self._wet, steps)
+        for name, anomaly in self._variables.items():
+            for steps in self._memory.other_means:
+                column = Column(f"{name}_anomaly_mean{steps}", name, "mean")
+                yield column, fading_mean(anomaly, steps)
+
+    def _season(self) -> Iterator[Feature]:
+        waves = self.history.seasons.waves[self._steps]
+        yield Column("season_sin", SEASON, "season"), waves[:, 1]
+        yield Column("season_cos", SEASON, "season"), waves[:, 2]
+
+    def _lags(self, default: int) -> tuple[int, ...]:
+        lags = self.inputs.lags
+        if isinstance(lags, str):
+            seen = self._excess_mm[: self.until + 1]
+            return significant_lags(seen, lags, self._memory.longest_lag)
+        return lags or tuple(range(1, default + 1))
+
+    def _anomaly(self, series: FloatArray) -> FloatArray:
+        seasons = self.history.seasons
+        anomaly = seasons.anomaly(series, self.until)
+        return anomaly if self.style == "natural" else seasons.standardise(anomaly, self.until)
+
+    def _varies(self, series: FloatArray) -> bool:
+        """Say whether the training steps hold enough of a series to learn from."""
+        seen = series[: self.until + 1]
+        seen = seen[~np.isnan(seen)]
+        return len(seen) >= self.history.record.steps_per_year / 2 and seen.min() < seen.max()
+
+    @cached_property
+    def _variables(self) -> dict[str, FloatArray]:
+        """The other variables' anomalies: of a wide table, those most like the next rain."""
+        record = self.history.record
+        series = {name: record.values(name) for name in record.predictors}
+        anomalies = {name: self._anomaly(x) for name, x in series.items() if self._varies(x)}
+        if len(anomalies) <= MAX_VARIABLES:
+            return anomalies
+        rain = np.nan_to_num(self._score[1 : self.until + 1])
+
+        def likeness(name: str) -> float:
+            seen = np.nan_to_num(anomalies[name][: self.until + 1])
+            lags = np.nan_to_num([lagged(seen, lag)[:-1] for lag in (1, 2, 3)])
+            return np.abs(lags @ rain).max() / (np.linalg.norm(seen) + 1e-12)
+
+        best = sorted(anomalies, key=likeness)[-MAX_VARIABLES:]
+        return {name: anomaly for name, anomaly in anomalies.items() if name in best}
+
+    @cached_property
+    def _components(self) -> dict[str, FloatArray]:
+        if self.inputs.decomposition is None:
+            return {}
+        components = self.history.components(self.inputs.decomposition)
+        return {
+            name: self._anomaly(series) if self._varies(series) else np.zeros(len(series))
+            for name, series in components.items()
+        }
+
+    @cached_property
+    def _score(self) -> FloatArray:
+        return self.history.normals(self.until).score(self.history.rain, self._steps, self._steps)
+
+    @cached_property
+    def _excess_mm(self) -> FloatArray:
+        normals = self.history.normals(self.until)
+        return self.history.rain - normals.mean_mm(self._steps, self._steps)
+
+    @cached_property
+    def _wet(self) -> FloatArray:
+        usual = 1 - self.history.normals(self.until).p_dry(self._steps)
+        return np.sign(self.history.rain) - usual
+
+    @property
+    def _steps(self) -> np.ndarray:
+        return np.arange(len(self.history))
+
+    @property
+    def _memory(self) -> _Memory:
+        return _DAILY if self.history.daily else _MONTHLY
+
+
+def _lag(
+    stem: str, series: FloatArray, lag: int, variable: str, role: str, component: str | None = None
+) -> Feature:
+    name = f"{stem}[t]" if lag == 1 else f"{stem}[t-{lag - 1}]"
+    return Column(name, variable, role, component), lagged(series, lag)

@@ -1,0 +1,60 @@
+"""The annual cycle of any series, learnt from the training steps alone."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.records.record import Record
+
+
+@dataclass(frozen=True)
+class Seasons:
+    """The time of year of each step, as a fraction, a slot (five days or a month) and waves."""
+
+    fraction: FloatArray
+    slot: IntArray
+    slots: int
+    waves: FloatArray
+
+    @classmethod
+    def of(cls, record: Record, ahead: int = 0) -> Self:
+        """Describe the record's steps and `ahead` more."""
+        dates = record.date_at(np.arange(len(record) + ahead))
+        if record.step == "day":
+            days = 365 + dates.is_leap_year
+            fraction, slots, harmonics = (dates.day_of_year.to_numpy() - 0.5) / days, 73, 3
+        else:
+            fraction, slots, harmonics = (dates.month.to_numpy() - 0.5) / 12, 12, 6
+        angles = 2 * np.pi * fraction[:, None] * np.arange(1, harmonics + 1)
+        pairs = np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(dates), -1)
+        waves = np.column_stack([np.ones(len(dates)), pairs])
+        return cls(fraction, (fraction * slots).astype(int), slots, waves)
+
+    def mean(self, series: FloatArray, until: int, harmonics: int = 6) -> FloatArray:
+        """Return the usual value at every step, from the series up to step `until`."""
+        known = np.flatnonzero(~np.isnan(series[: until + 1]))
+        if not known.size:
+            return np.full(len(self.waves), np.nan)
+        waves = self.waves[:, : 1 + 2 * harmonics]
+        seen = waves[known]
+        # The penalty matters only where the data leave part of the year uncovered.
+        penalty = ((np.arange(waves.shape[1]) + 1) // 2) ** 2 * self.slots / 100
+        gram = seen.T @ seen + np.diag(penalty)
+        return waves @ np.linalg.solve(gram, series[known] @ seen)
+
+    def anomaly(self, series: FloatArray, until: int) -> FloatArray:
+        """Return the series less its usual value, in its own units."""
+        return series - self.mean(series, until)[: len(series)]
+
+    def standardise(self, anomaly: FloatArray, until: int) -> FloatArray:
+        """Return an anomaly in units of the spread that is usual at its time of year."""
+        size = self.mean(np.abs(anomaly), until, harmonics=2)
+        floor = 0.3 * np.nanmean(np.abs(anomaly[: until + 1])) + 1e-12
+        return anomaly / np.maximum(size[: len(anomaly)], floor) / np.sqrt(np.pi / 2)
+
+
+def anomalies(record: Record) -> FloatArray:
+    """Return a one-station record's rain less the usual rain for the time of year, in mm."""
+    return Seasons.of(record).anomaly(record.values(), len(record) - 1)

@@ -1,0 +1,139 @@
+"""One model at one station: fitted, tested on steps that it has not seen, and scored."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.arrays import IntArray
+from hyeto.core.errors import InputError
+from hyeto.core.parallel import seed_for
+from hyeto.distribution import LEVELS
+from hyeto.features.history import History, Target
+from hyeto.features.inputs import SEASON
+from hyeto.forecasting.blending import Blend
+from hyeto.forecasting.calibration import Calibrated
+from hyeto.forecasting.climatology import Climatology
+from hyeto.forecasting.forecaster import FOLD_STARTS, Forecaster, fit_forward
+from hyeto.forecasting.hindcast import forecasts, hindcasts
+from hyeto.forecasting.learner import Fit
+from hyeto.forecasting.models import Model
+from hyeto.forecasting.recipe import Request
+from hyeto.verify.probabilistic import pinball
+from hyeto.verify.scores import scores, skill_interval
+
+FEWEST_VALUES = {"day": 730, "month": 72}
+"""With less to train on, a model gives way to climatology."""
+_FEWEST_IN_SEASON = 12
+
+Fold = tuple[Forecaster, IntArray]
+
+
+@dataclass(frozen=True)
+class Backtest:
+    """A model fitted forward to the step `until`."""
+
+    model: Model
+    history: History
+    request: Request
+    stages: Sequence[Forecaster]
+    too_short: bool
+
+    @classmethod
+    def fit(cls, model: Model, history: History, request: Request, until: int) -> "Backtest":
+        known = np.count_nonzero(~np.isnan(history.rain[: until + 1]))
+        if not known:
+            raise InputError(
+                f"{history.record.stations[0]} has no rain value to learn from up to "
+                f"{history.record.dates[max(until, 0)]:%Y-%m-%d}. "
+                "Choose a later date or another station."
+            )
+        needed = max(FEWEST_VALUES[history.record.step], (request.lead + 10) / FOLD_STARTS[0])
+        target, too_short = _target(request), bool(known < needed)
+        stages: Sequence[Forecaster]
+        if too_short:
+            fewest = 1 if model.is_reference else _FEWEST_IN_SEASON
+            stages = [Climatology(fewest).fit(history, target, until)]
+        else:
+            if decomposition := model.inputs.decomposition:
+                decomposition.check_length(int(FOLD_STARTS[0] * known))
+            stages = fit_forward(model.forecaster(), history, target, until)
+        return cls(model, history, request, stages, too_short)
+
+    @property
+    def fits(self) -> tuple[Fit, ...]:
+        """The estimators of the final model."""
+        final = self.stages[-1]
+        if isinstance(final, Blend):
+            return tuple(fit for learner in final.learners for fit in learner.fits)
+        return final.model.fits if isinstance(final, Calibrated) else ()
+
+    @cached_property
+    def folds(self) -> list[Fold]:
+        """The models to score, each with the origins that it forecasts from.
+
+        Steps after the final fit are the test period. Without any, the folds that chained
+        forward are scored instead, but for the first, which had nothing to be calibrated on.
+        """
+        stages, last = self.stages, len(self.history) - 1
+        ends = [stage.until for stage in stages[1:]] + [last + 1]
+        scored = list(zip(stages, ends, strict=True))
+        scored = scored[-1:] if stages[-1].until < last else scored[1:-1]
+        first = 0
+        if tuned_until := self.model.recipe.tuned_until:
+            first = self.history.record.step_at(pd.Timestamp(tuned_until))
+        folds = [(stage, np.arange(max(stage.until, first), end)) for stage, end in scored]
+        return [(stage, origins) for stage, origins in folds if origins.size]
+
+    def forecast(self) -> pd.DataFrame:
+        """Return the final model's forecasts from the last step that it saw."""
+        final, target = self.stages[-1], _target(self.request)
+        tables = forecasts(final, self.history, target, np.array([final.until]), self.request)
+        return self._named(pd.concat(tables, ignore_index=True))
+
+    def verify(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return the held-out forecasts, and their scores by lead beside the training years'."""
+        history, request, target = self.history, self.request, _target(self.request)
+        final, last = self.stages[-1], len(history) - 1
+        seen = np.arange(max(final.until, 1))
+        each = [hindcasts(final, history, target, seen, request, final.until)]
+        each += [hindcasts(m, history, target, origins, request, last) for m, origins in self.folds]
+        tables, rows = [], []
+        for lead, training, *parts in zip(target.leads, *each, strict=True):
+            table = pd.concat(parts or [training[:0]], ignore_index=True)
+            held_out, trained = scores(table, request.wet), scores(training, request.wet)
+            seed = seed_for(self.model.recipe.seed, lead)
+            low, high = skill_interval(table, lead, history.record.step, seed)
+            row = {"lead": lead, "skill": held_out["skill"], "skill_low": low, "skill_high": high}
+            rows.append(row | held_out | {f"train_{name}": x for name, x in trained.items()})
+            tables.append(table)
+        hindcast = pd.concat(tables).sort_values(["issued", "lead"], ignore_index=True)
+        return self._named(hindcast), self._named(pd.DataFrame(rows))
+
+    def importance(self) -> pd.DataFrame:
+        """Return by what share the first lead's held-out loss rises when each input is shuffled."""
+        variables = dict.fromkeys(c.variable for fit in self.fits for c in fit.columns)
+        names = [name for name in variables if name != SEASON and self.folds]
+        rises = []
+        if names:
+            model, origins = self.folds[-1]
+            observed = self.history.observed(origins + 1, 1)
+
+            def loss(shuffled: str | None) -> float:
+                first = next(model.predict(self.history.shuffling(shuffled), origins))
+                return np.nansum(pinball(first.distribution.ppf(LEVELS), observed)) + 1e-12
+
+            intact = loss(None)
+            rises = [loss(name) / intact - 1 for name in names]
+        return self._named(pd.DataFrame({"input": names, "importance": rises}))
+
+    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
+        table.insert(0, "model", self.model.name)
+        table.insert(0, "station", self.history.record.stations[0])
+        return table
+
+
+def _target(request: Request) -> Target:
+    return Target(tuple(range(1, request.lead + 1)))

@@ -1,0 +1,81 @@
+"""Forecasts as tables, and beside them the rain that fell."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.distribution import LEVELS, QUANTILES
+from hyeto.features.history import History, Target
+from hyeto.forecasting.climatology import Climatology
+from hyeto.forecasting.forecaster import Forecaster, Prediction
+from hyeto.forecasting.points import Persistence
+from hyeto.forecasting.recipe import Request
+from hyeto.verify.probabilistic import pinball
+
+VERIFICATION = ["crps_mm", "pit", "climatology_pinball_mm", "climatology_mm", "persistence_mm"]
+"""The columns that scoring adds to a hindcast."""
+
+
+def forecasts(
+    model: Forecaster, history: History, target: Target, origins: IntArray, request: Request
+) -> Iterator[pd.DataFrame]:
+    """Yield a table of forecasts per lead."""
+    for lead, prediction in zip(target.leads, model.predict(history, origins), strict=True):
+        yield pd.DataFrame(_columns(prediction, history, origins, lead, request))
+
+
+def hindcasts(
+    model: Forecaster,
+    history: History,
+    target: Target,
+    origins: IntArray,
+    request: Request,
+    until: int,
+) -> Iterator[pd.DataFrame]:
+    """Yield per lead the forecasts, the rain known by `until`, and what is needed to score them.
+
+    The climatology beside them has seen the same steps as the model.
+    """
+    each = zip(
+        target.leads,
+        model.predict(history, origins),
+        Climatology().fit(history, target, model.until).predict(history, origins),
+        Persistence(target).points(history, origins),
+        strict=True,
+    )
+    for lead, prediction, usual, latest in each:
+        observed = history.observed(origins + lead, target.length, until)
+        forecast, depth = prediction.distribution, np.nan_to_num(observed)
+        # A dry step's PIT is drawn evenly from the dry mass, or no forecast's could be flat.
+        draw = np.random.default_rng([lead, origins[0]]).random(len(origins))
+        scores = {
+            "crps_mm": forecast.crps(depth),
+            "pit": forecast.cdf(depth) * np.where(depth > 0, 1, draw),
+            "climatology_pinball_mm": pinball(usual.distribution.ppf(LEVELS), depth),
+            "climatology_mm": usual.point_mm,
+            "persistence_mm": latest["point_mm"],
+        }
+        yield pd.DataFrame(
+            _columns(prediction, history, origins, lead, request)
+            | {"observed_mm": observed}
+            | {name: np.where(np.isnan(observed), np.nan, score) for name, score in scores.items()}
+        )
+
+
+def _columns(
+    prediction: Prediction, history: History, origins: IntArray, lead: int, request: Request
+) -> dict[str, FloatArray | pd.Index | int]:
+    forecast = prediction.distribution
+    return {
+        "issued": history.record.date_at(origins),
+        "lead": lead,
+        "date": history.record.date_at(origins + lead),
+        "mean_mm": forecast.mean(),
+        "point_mm": prediction.point_mm,
+        "p_wet": forecast.at_least(request.wet),
+        **{f"p_over_{depth:g}mm": 1 - forecast.cdf(depth) for depth in request.exceed},
+        **dict(zip(QUANTILES, forecast.ppf(LEVELS).T, strict=True)),
+        **prediction.extra,
+    }

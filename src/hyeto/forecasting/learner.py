@@ -1,0 +1,145 @@
+"""An estimator joined to its features: one direct fit per lead, or one for several leads."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import clone
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import FitError, InputError
+from hyeto.distribution import Distribution
+from hyeto.features.history import History, Target, known_at
+from hyeto.features.inputs import Inputs, Style
+from hyeto.features.table import Column, Table
+from hyeto.models.base import Regressor
+from hyeto.records.record import RAIN
+
+# Leads up to each of these share a fit, so that far ones, nearly all noise, cannot blur near ones.
+_LEAD_BLOCKS = (3, 12, 30, 60, 90)
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A fitted estimator, the leads that it serves and the columns that it reads."""
+
+    estimator: Any
+    leads: tuple[int, ...]
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True)
+class Learner:
+    """Learns rain, or one `component` of it, from features.
+
+    An estimator of the distribution learns on the standard scale. hyeto's point estimators learn
+    the departure from the usual value; a user's own learns the depth itself.
+    """
+
+    estimator: Any
+    inputs: Inputs
+    component: str | None = None
+    fits: tuple[Fit, ...] = ()
+    until: int = -1
+    length: int = 1
+
+    @property
+    def gives_distribution(self) -> bool:
+        return getattr(self.estimator, "gives_distribution", False)
+
+    def fit(self, history: History, target: Target, until: int) -> Self:
+        learner = replace(self, until=until, length=target.length)
+        shared = getattr(self.estimator, "shares_leads", False)
+        blocks = groupby(target.leads, lambda k: np.searchsorted(_LEAD_BLOCKS, k) if shared else k)
+        fits = (learner._fit(history, tuple(leads), shared) for _, leads in blocks)
+        return replace(learner, fits=tuple(fits))
+
+    def distributions(self, history: History, origins: IntArray) -> Iterator[Distribution]:
+        """Yield each lead's forecasts, on the standard scale."""
+        for fit in self.fits:
+            X = self._table(history, fit.leads).values[origins]
+            with _failures_named():
+                distributions = fit.estimator.predict_distribution(X)
+            for each in distributions:
+                _check_finite(each.p_dry, each.wet_mm, each.excess_mm)
+                yield each
+
+    def points(self, history: History, origins: IntArray) -> Iterator[dict[str, FloatArray]]:
+        """Yield each lead's `point_mm`, not floored, with the limits of its band if it has one."""
+        for fit in self.fits:
+            X = self._table(history, fit.leads).values[origins]
+            with _failures_named():
+                outputs = {"point_mm": fit.estimator.predict(X)}
+                if hasattr(fit.estimator, "predict_band"):
+                    outputs["band_low_mm"], outputs["band_high_mm"] = fit.estimator.predict_band(X)
+            _check_finite(*outputs.values())
+            for place, lead in enumerate(fit.leads):
+                usual = self._usual(history, origins, lead)
+                yield {
+                    name: usual + np.reshape(values, (len(X), -1))[:, place]
+                    for name, values in outputs.items()
+                }
+
+    def _fit(self, history: History, leads: tuple[int, ...], shared: bool) -> Fit:
+        origins = np.arange(self.until)
+        y = np.column_stack([self._outcome(history, origins, lead) for lead in leads])
+        usable = ~np.isnan(y).all(axis=1)
+        if np.count_nonzero(~np.isnan(y), axis=0).min() < 5:
+            raise FitError(f"too few values lie {leads[-1]} steps after the start to learn from")
+        table, estimator = self._table(history, leads), clone(self.estimator)
+        if isinstance(estimator, Regressor):
+            layout = {"window": table.window, "roles": tuple(c.role for c in table.columns)}
+            estimator.set_params(**{k: v for k, v in layout.items() if hasattr(estimator, k)})
+        with _failures_named():
+            estimator.fit(table.values[origins[usable]], y[usable] if shared else y[usable, 0])
+        return Fit(estimator, leads, table.columns)
+
+    def _outcome(self, history: History, origins: IntArray, lead: int) -> FloatArray:
+        steps = origins + lead
+        if self.component:
+            outcome = known_at(self._component(history), steps, self.until)
+        else:
+            outcome = history.observed(steps, self.length, self.until)
+        if self.gives_distribution:
+            return history.normals(self.until, self.length).to_standard(outcome, steps, origins)
+        return outcome - self._usual(history, origins, lead)
+
+    def _usual(self, history: History, origins: IntArray, lead: int) -> FloatArray:
+        if not isinstance(self.estimator, Regressor):
+            return np.zeros(len(origins))
+        if self.component:
+            return history.seasons.mean(self._component(history), self.until)[origins + lead]
+        return history.normals(self.until, self.length).mean_mm(origins + lead, origins)
+
+    def _component(self, history: History) -> FloatArray:
+        assert self.inputs.decomposition and self.component
+        return history.components(self.inputs.decomposition)[self.component]
+
+    def _table(self, history: History, leads: tuple[int, ...]) -> Table:
+        style: Style = "standard" if self.gives_distribution else "natural"
+        if isinstance(self.estimator, Regressor) and hasattr(self.estimator, "window"):
+            style = "window"
+        table = self.inputs.table(history, Target(leads, self.length), self.until, style)
+        if self.component:
+            return table.where(lambda c: c.variable != RAIN or c.component == self.component)
+        return table
+
+
+@contextmanager
+def _failures_named() -> Iterator[None]:
+    """Turn whatever an estimator raises into this model's failure, so that others can finish."""
+    try:
+        with np.errstate(all="ignore"):
+            yield
+    except (InputError, FitError):
+        raise
+    except Exception as cause:
+        raise FitError(f"{type(cause).__name__}: {str(cause).partition(chr(10))[0]}") from cause
+
+
+def _check_finite(*arrays: FloatArray) -> None:
+    if not all(np.isfinite(array).all() for array in arrays):
+        raise FitError("the fit diverged and its forecasts are not finite; try milder settings")

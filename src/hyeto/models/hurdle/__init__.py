@@ -1,0 +1,1 @@
+"""Cheap models of the whole distribution: whether it rains, then how much."""

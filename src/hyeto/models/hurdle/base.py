@@ -1,0 +1,71 @@
+"""What the hurdle models share: a logistic chance of rain and a normal score for its depth."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, ndtr, ndtri
+
+from hyeto.core.arrays import FloatArray
+from hyeto.distribution import WET_LEVELS, Distribution
+from hyeto.models.base import Regressor, Scale
+
+# The grid of wet levels, then the level at which an exponential's tail has its mean.
+_SCORES = ndtri(np.append(np.maximum(WET_LEVELS, 0.002), 0.9816))
+
+
+@dataclass(repr=False, eq=False)
+class HurdleModel(Regressor, ABC):
+    """Models y that is 0 when dry and, with nothing to go on, a unit exponential when wet.
+
+    `roles` labels each column of X. Those labelled `odds`, one per column of y, hold the usual
+    log odds of rain, which the model only adjusts.
+    """
+
+    roles: tuple[str, ...] | None = None
+
+    shares_leads: ClassVar[bool] = True
+    gives_distribution: ClassVar[bool] = True
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        inputs, _ = self._training_rows(X, np.zeros(np.shape(X)[0]))
+        depth = np.asarray(y, float).reshape(len(inputs), -1)
+        self.single_, self.leads_ = np.ndim(y) == 1, depth.shape[1]
+        roles = np.array(self.roles or ["state"] * inputs.shape[1])
+        self.is_odds_ = roles == "odds"
+        self.roles_ = roles[~self.is_odds_]
+        self.scale_ = Scale.of(inputs[:, ~self.is_odds_])
+        score = np.where(depth > 0, -ndtri(np.exp(-np.clip(depth, 1e-6, 30))), np.nan)
+        self._fit(*self._split(inputs), np.sign(depth), score)
+        return self
+
+    def predict_distribution(self, X: ArrayLike) -> list[Distribution]:
+        distributions = []
+        for log_odds, mean, spread in zip(
+            *self._predict(*self._split(self._new_rows(X))), strict=True
+        ):
+            scores = np.clip(mean[:, None] + spread[:, None] * _SCORES, -6, 6)
+            depth = -np.log(ndtr(-scores))
+            p_dry = expit(-log_odds.astype(float))
+            distributions.append(Distribution(p_dry, depth[:, :-1], depth[:, -1] - depth[:, -2]))
+        return distributions
+
+    def predict(self, X: ArrayLike) -> FloatArray:
+        means = np.column_stack([each.mean() for each in self.predict_distribution(X)])
+        return means[:, 0] if self.single_ else means
+
+    def _split(self, X: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """Return the standardised inputs, held to four deviations, and the usual log odds."""
+        inputs = np.clip(self.scale_.apply(X[:, ~self.is_odds_]), -4, 4)
+        odds = X[:, self.is_odds_] if self.is_odds_.any() else np.zeros((len(X), self.leads_))
+        return inputs.astype(np.float32, order="C"), odds.astype(np.float32)
+
+    @abstractmethod
+    def _fit(self, X: FloatArray, odds: FloatArray, wet: FloatArray, score: FloatArray) -> None:
+        """Learn from `wet` (0 or 1) and the wet rows' `score`: rows by leads, NaN if unknown."""
+
+    @abstractmethod
+    def _predict(self, X: FloatArray, odds: FloatArray) -> FloatArray:
+        """Return the log odds of rain and the score's mean and spread, as 3 by leads by rows."""

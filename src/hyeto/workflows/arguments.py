@@ -1,0 +1,133 @@
+"""Turning a command's arguments into a record, models and a request."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from hyeto.core.errors import InputError
+from hyeto.features.history import MAX_LEAD
+from hyeto.features.lags import parse_lags
+from hyeto.forecasting.models import Model
+from hyeto.forecasting.recipe import Recipe, Request
+from hyeto.records.options import ReadOptions
+from hyeto.records.reader import read
+from hyeto.records.record import Record
+
+Several = Any
+"""One value, or a list of them."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """The record, what to forecast, and with which models. `sources` includes recipe files."""
+
+    record: Record
+    models: Sequence[Model]
+    request: Request
+    sources: tuple[Path, ...]
+
+    @classmethod
+    def of(
+        cls,
+        source: Any,
+        model: Several,
+        recipe: Several,
+        *,
+        issued: Any = None,
+        lags: Any = None,
+        seed: int | None = None,
+        lead: int | None = None,
+        wet: float | None = None,
+        exceed: Several = None,
+        **reading: Any,
+    ) -> "Job":
+        """Settle each setting: the argument, or else the first recipe's, or else the default."""
+        recipes = listed(recipe)
+        models = [*map(_from_recipe, recipes), *_from_specs(model)] or _from_specs("auto")
+        first = models[0].recipe
+        request = _changed(first.forecast, lead=lead, wet=wet, exceed=listed(exceed) or None)
+        options = _changed(first.reader, **msgspec.to_builtins(ReadOptions.of(**reading)))
+        shared = {"forecast": request, "reader": options, "seed": seed}
+        shared["lags"] = None if lags is None else parse_lags(lags)
+        models = [Model(m.name, _changed(m.recipe, **shared), m.regressor) for m in models]
+        for each in models:
+            each.forecaster()
+
+        issued = None if issued is None else iso_date(issued, "--issued")
+        record = read(source, issued=issued, **msgspec.to_builtins(options))
+        if request.lead > MAX_LEAD[record.step]:
+            raise InputError(
+                f"Cannot use --lead {request.lead}: forecasts go at most {MAX_LEAD[record.step]} "
+                f"{record.step}s ahead."
+            )
+        paths = tuple(Path(each) for each in recipes if not isinstance(each, Recipe))
+        return cls(record, _named_apart(models), request, record.sources + paths)
+
+
+def listed(value: Several) -> list[Any]:
+    single = isinstance(value, str) or hasattr(value, "fit") or not isinstance(value, Iterable)
+    return [] if value is None else [value] if single else list(value)
+
+
+def iso_date(value: Any, option: str) -> pd.Timestamp:
+    """Return a date given as ISO text (2011-01-31, 2011-01, 2011) or as a date object."""
+    date = pd.to_datetime(str(value).strip(), format="ISO8601", errors="coerce")
+    if pd.isna(date):
+        raise InputError(f"Cannot read {option} {value} as a date. Write it like 2011-01-31.")
+    return date.tz_localize(None).normalize()
+
+
+def _changed(settings: Any, **changes: Any) -> Any:
+    """Return a struct with the changes that are not None, checked against its limits."""
+    given = {name: value for name, value in changes.items() if value is not None}
+    plain = msgspec.to_builtins(msgspec.structs.asdict(settings) | given, enc_hook=_plain)
+    try:
+        return msgspec.convert(plain, type(settings))
+    except msgspec.ValidationError as cause:
+        limit, _, where = str(cause).replace("`", "").partition(" - at $.")
+        name = where.partition("[")[0]
+        raise InputError(f"Cannot use --{name} {given.get(name, '')}. {limit}.") from None
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else str(value)
+
+
+def _from_recipe(recipe: Recipe | str | PathLike[str]) -> Model:
+    if isinstance(recipe, Recipe):
+        return Model(recipe.model, recipe)
+    return Model(Path(recipe).stem, Recipe.load(Path(recipe)))
+
+
+def _from_specs(model: Several) -> list[Model]:
+    pairs = model.items() if isinstance(model, Mapping) else [(None, m) for m in listed(model)]
+    models = []
+    for name, each in pairs:
+        if isinstance(each, str):
+            models.append(Model(name or each, Recipe(model=each)))
+        elif all(hasattr(each, method) for method in ("fit", "predict", "get_params")):
+            models.append(Model(name or type(each).__name__, Recipe(), each))
+        else:
+            raise InputError(
+                f"Cannot use {each!r} as a model. "
+                "Give a spec such as 'rf', or a scikit-learn regressor."
+            )
+    return models
+
+
+def _named_apart(models: Sequence[Model]) -> list[Model]:
+    """Drop repeats, and number different models that share a name."""
+    kept: dict[str, Model] = {}
+    for model in models:
+        name, number = model.name, 1
+        while name in kept and kept[name] != Model(name, model.recipe, model.regressor):
+            number += 1
+            name = f"{model.name} ({number})"
+        kept[name] = Model(name, model.recipe, model.regressor)
+    return list(kept.values())

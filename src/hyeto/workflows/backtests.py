@@ -1,0 +1,173 @@
+"""Running every model at every station, so that one failure does not stop the rest."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.errors import FitError, InputError
+from hyeto.core.parallel import parallel_map, using
+from hyeto.features.history import History
+from hyeto.forecasting.backtest import FEWEST_VALUES, Backtest
+from hyeto.forecasting.hindcast import VERIFICATION
+from hyeto.forecasting.models import Model
+from hyeto.forecasting.recipe import Request
+from hyeto.records.record import Record
+from hyeto.report.page import Page
+from hyeto.report.stations import MOST_CHARTED
+from hyeto.workflows.arguments import Job
+from hyeto.workflows.explain import explanations
+from hyeto.workflows.result import FAILURE_COLUMNS, Result
+
+# Worker processes take seconds to start, which a few stations would not repay.
+_FEWEST_FOR_PROCESSES = 6
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One model's tables at one station. The fitted model is kept only if it will be charted."""
+
+    forecast: pd.DataFrame
+    hindcast: pd.DataFrame
+    scores: pd.DataFrame
+    is_climatology: bool
+    notes: tuple[str, ...]
+    backtest: Backtest | None
+
+
+@dataclass(frozen=True)
+class Failure:
+    station: str
+    model: str
+    error: InputError | FitError
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Tested(Result):
+    """A result that rests on backtests.
+
+    `verification` is the hindcast with the columns that the scores and figures are made from.
+    """
+
+    record: Record
+    request: Request
+    verification: pd.DataFrame
+    verdicts: Sequence[str]
+    notes: Sequence[str]
+    backtests: Sequence[Backtest]
+
+    @property
+    def verdict(self) -> str:
+        """Whether the forecasts beat climatology: a sentence per station and model."""
+        return "\n".join(self.verdicts)
+
+    @cached_property
+    def hindcast(self) -> pd.DataFrame:
+        """The forecasts of steps that the model had not seen, beside the rain that fell."""
+        return self.verification.drop(columns=VERIFICATION)
+
+    @cached_property
+    def importance(self) -> pd.DataFrame:
+        """How much each input mattered at lead 1, at the stations that the report charts."""
+        with using(1):
+            return pd.concat([each.importance() for each in self.backtests], ignore_index=True)
+
+    def _explained(self, page: Page) -> Page:
+        """Return the page with each model's own sections before the last, on the record."""
+        own = [section for each in self.backtests for section in explanations(each)]
+        return replace(page, sections=[*page.sections[:-1], *own, page.sections[-1]])
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """What came of a job."""
+
+    job: Job
+    done: Sequence[Outcome]
+    failed: Sequence[Failure]
+
+    @classmethod
+    def of(cls, job: Job, until: int | None, jobs: int | None) -> "Outcomes":
+        """Train up to the step `until`, or with None up to each station's last value."""
+        work = partial(_at_station, models=job.models, request=job.request, until=until)
+        names = job.record.stations
+        tasks = [(job.record.select(name), name in names[:MOST_CHARTED]) for name in names]
+        with using(jobs):
+            many = len(tasks) >= _FEWEST_FOR_PROCESSES
+            results = parallel_map(work, tasks, "Stations") if many else list(map(work, tasks))
+        everything = [each for station in results for each in station]
+        done = [each for each in everything if isinstance(each, Outcome)]
+        failed = [each for each in everything if isinstance(each, Failure)]
+        asked = [model for model in job.models if not model.is_reference] or job.models
+        refused = [each for each in failed if isinstance(each.error, InputError)]
+        if len(refused) >= len(asked) * len(names):
+            raise refused[0].error
+        if not done:
+            raise FitError(f"{failed[0].model} failed at {failed[0].station}: {failed[0].error}.")
+        return cls(job, done, failed)
+
+    @property
+    def as_climatology(self) -> set[tuple[str, str]]:
+        """The stations and models whose forecast is climatology."""
+        plain = (each.scores.iloc[0] for each in self.done if each.is_climatology)
+        return {(row["station"], row["model"]) for row in plain}
+
+    def table(self, name: str) -> pd.DataFrame:
+        return pd.concat([getattr(each, name) for each in self.done], ignore_index=True)
+
+    def fields(self, *notes: str) -> dict[str, Any]:
+        """Return the fields that every `Tested` result has, but for its verdicts."""
+        record = self.job.record
+        failures = [(each.station, each.model, str(each.error)) for each in self.failed]
+        said = [*notes, *record.notes, *(note for each in self.done for note in each.notes)]
+        said += [f"{model} failed at {station}: {cause}" for station, model, cause in failures]
+        return {
+            "record": record,
+            "request": self.job.request,
+            "sources": self.job.sources,
+            "verification": self.table("hindcast"),
+            "notes": list(dict.fromkeys(said)),
+            "backtests": [each.backtest for each in self.done if each.backtest],
+            "failures": pd.DataFrame(failures, columns=FAILURE_COLUMNS),
+        }
+
+
+def _at_station(
+    task: tuple[Record, bool], models: Sequence[Model], request: Request, until: int | None
+) -> list[Outcome | Failure]:
+    record, charted = task
+    if until is None:
+        until = int(np.flatnonzero(~np.isnan(record.values())).max(initial=0))
+        record = record.between(0, until + 1)
+    history = History(record)
+    for model in models:
+        # Done here, a slow decomposition gets every core, and is shared by the models.
+        if decomposition := model.inputs.decomposition:
+            with suppress(InputError):
+                history.components(decomposition)
+
+    def run(model: Model) -> Outcome | Failure:
+        try:
+            backtest = Backtest.fit(model, history, request, until)
+            tables = backtest.forecast(), *backtest.verify()
+            plain = backtest.too_short or model.is_reference
+            return Outcome(*tables, plain, _notes(backtest), backtest if charted else None)
+        except (InputError, FitError) as error:
+            return Failure(record.stations[0], model.name, error)
+
+    return parallel_map(run, models, "Models", threads=True)
+
+
+def _notes(backtest: Backtest) -> tuple[str, ...]:
+    record, name = backtest.history.record, backtest.model.name
+    if backtest.too_short and not backtest.model.is_reference:
+        return (
+            f"{record.stations[0]} is too short to learn from, so it gets climatology: a model "
+            f"needs {FEWEST_VALUES[record.step]} {record.step}s with a value, more for far leads.",
+        )
+    said = (note for fit in backtest.fits for note in getattr(fit.estimator, "notes_", ()))
+    return tuple(f"{name}: {note}" for note in said)

@@ -1,0 +1,105 @@
+"""`forecast`: the coming days or months, and whether to believe it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from hyeto.core.errors import InputError
+from hyeto.forecasting.recipe import Recipe
+from hyeto.report import terminal, words
+from hyeto.report.page import Page
+from hyeto.report.stations import titled
+from hyeto.report.verdict import verdicts
+from hyeto.workflows.arguments import Job, Several
+from hyeto.workflows.backtests import Outcomes, Tested
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class ForecastResult(Tested):
+    """`recipe` rebuilds the forecast from the data; it is None for a user's own regressor."""
+
+    forecast: pd.DataFrame
+    skill: pd.DataFrame
+    recipe: Recipe | None
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        return {"forecast": self.forecast, "skill": self.skill}
+
+    def texts(self) -> dict[str, str]:
+        return {"recipe.toml": self.recipe.to_toml()} if self.recipe else {}
+
+    def page(self) -> Page:
+        from hyeto.report.forecast import forecast_page
+
+        tables = self.forecast, self.skill, self.verification, self.importance
+        said: dict[str, Any] = {"verdicts": self.verdicts, "notes": self.notes}
+        return self._explained(forecast_page(self.record, *tables, **said, wet_mm=self.request.wet))
+
+    def summary(self) -> str:
+        title = titled("Rain forecast", self.forecast["station"].unique())
+        issued = _iso(self.forecast["issued"].max(), self.record.step)
+        return terminal.text(
+            f"{title}, from readings up to {issued} (model: {self.forecast['model'].iloc[0]})",
+            terminal.forecast_table(self.forecast, self.record.step, self.request.wet),
+            terminal.lines(self.verdicts),
+            terminal.lines(self.notes, "Note: "),
+        )
+
+
+def forecast(
+    source: Any,
+    model: Any = None,
+    *,
+    recipe: Any = None,
+    lead: int | None = None,
+    exceed: Several = None,
+    wet: float | None = None,
+    lags: Any = None,
+    issued: Any = None,
+    seed: int | None = None,
+    jobs: int | None = None,
+    **reading: Any,
+) -> ForecastResult:
+    """Forecast the `lead` steps (default 3) after each station's last rain value.
+
+    `source` is a file, several, or a pandas or xarray object, and `reading` holds the options of
+    `read`. `model` is a spec (default "auto") or a scikit-learn regressor; `recipe` is a saved
+    one. `wet` (default 1 mm) is the least depth that counts as rain, and `exceed` lists depths
+    whose chance of being passed is wanted. Nothing after `issued` is used. The forecast is fitted
+    on all the data, and its verdict comes from folds that chain forward.
+    """
+    settings = {"lead": lead, "exceed": exceed, "wet": wet, "lags": lags, "seed": seed}
+    job = Job.of(source, model, recipe, issued=issued, **settings, **reading)
+    if len(job.models) > 1:
+        raise InputError("A forecast takes one --model or one --recipe. Use compare for several.")
+    outcomes = Outcomes.of(job, None, jobs)
+    ahead, skill = outcomes.table("forecast"), outcomes.table("scores")
+    return ForecastResult(
+        forecast=ahead,
+        skill=skill,
+        recipe=job.models[0].recipe if job.models[0].regressor is None else None,
+        verdicts=verdicts(skill, job.record.step, outcomes.as_climatology),
+        **outcomes.fields(*_about_dates(job, ahead)),
+    )
+
+
+def _about_dates(job: Job, ahead: pd.DataFrame) -> Iterator[str]:
+    record, step = job.record, job.record.step
+    today = record.step_at(pd.Timestamp.now())
+    past = ahead["date"].map(record.step_at) < today
+    if past.any():
+        which = "The forecast dates are" if past.all() else "Some of the forecast dates are"
+        last = _iso(ahead["issued"][past].max(), step)
+        yield f"{which} already past: the last rain value used is of {last}."
+    for station, issued in ahead.groupby("station", sort=False)["issued"].first().items():
+        if gap := len(record) - 1 - record.step_at(issued):
+            yield (
+                f"{station} ends in {words.count(gap, step)} with no rain value, so it is "
+                f"forecast from its last one, of {_iso(issued, step)}."
+            )
+
+
+def _iso(date: pd.Timestamp, step: str) -> str:
+    return date.strftime("%Y-%m-%d" if step == "day" else "%Y-%m")

@@ -1,0 +1,73 @@
+"""What every command gives back: tables, a summary, a report, and a way to write them."""
+
+import html
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from hyeto.core.errors import InputError
+from hyeto.core.output import csv_bytes, write_files
+from hyeto.report.page import Page
+
+FIGURE_FORMATS = ("pdf", "svg", "png")
+FAILURE_COLUMNS = ["station", "model", "cause"]
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Result(ABC):
+    """`sources` are the files read, which `write` never replaces."""
+
+    sources: tuple[Path, ...] = ()
+    failures: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=FAILURE_COLUMNS))
+
+    @abstractmethod
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Return the tables that are written, by file stem."""
+
+    @abstractmethod
+    def page(self) -> Page:
+        """Return what the report holds."""
+
+    @abstractmethod
+    def summary(self) -> str:
+        """Return the text for a terminal."""
+
+    def texts(self) -> dict[str, str]:
+        """Return any other files to write, by name."""
+        return {}
+
+    def html(self) -> str:
+        """Return the report as one self-contained page."""
+        from hyeto.report.html import render
+
+        return render(self.page())
+
+    def write(
+        self, folder: str | PathLike[str], *, report: bool = True, figures: str | None = None
+    ) -> list[Path]:
+        """Write the tables and report.html, all or none, and return their paths.
+
+        `figures` is pdf, svg or png: each figure is also saved at journal size, with its data.
+        """
+        if figures not in (None, *FIGURE_FORMATS):
+            raise InputError(f"Cannot save figures as {figures!r}. Choose pdf, svg or png.")
+        tables = self.tables() | ({"failures": self.failures} if len(self.failures) else {})
+        files = {f"{stem}.csv": csv_bytes(table) for stem, table in tables.items()}
+        files |= {name: text.encode() for name, text in self.texts().items()}
+        if report:
+            files["report.html"] = self.html().encode()
+        if figures:
+            from hyeto.report.files import figure_files
+
+            files |= figure_files(self.page(), figures)
+        return write_files(Path(folder), files, inputs=self.sources, stale=["failures.csv"])
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        style = "width: 100%; height: 40em; border: 0"
+        return f'<iframe sandbox style="{style}" srcdoc="{html.escape(self.html())}"></iframe>'
