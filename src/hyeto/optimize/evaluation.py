@@ -28,13 +28,15 @@ def evaluate_each(
     limits: Limits,
     description: str,
     keep: Keep | None = None,
+    parallel: bool = True,
 ) -> list[Outcome]:
     """Return the outcomes in order, up to the first candidate that there was no time to start.
 
     The first always starts. `keep` is called with each outcome at once, where it was computed.
     """
     attempt = partial(_attempt, score, limits, keep)
-    outcomes = parallel_map(attempt, list(enumerate(candidates)), description)
+    tasks = list(enumerate(candidates))
+    outcomes = parallel_map(attempt, tasks, description) if parallel else map(attempt, tasks)
     return list(filter(None, itertools.takewhile(bool, outcomes)))
 
 

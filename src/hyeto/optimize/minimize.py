@@ -1,6 +1,7 @@
 """Minimize any function within bounds."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import cache, partial
 from typing import Any
@@ -62,6 +63,7 @@ def minimize(
     limits = Limits(EVALUATIONS_PER_DIMENSION * len(low) if budget is None else budget, time_limit)
     given = np.empty((0, len(low))) if x0 is None else _checked_start(x0, low, high)
     centre, half = _centre_and_half(low, high)
+    parallel = jobs != 1 and not vectorized
     waiting, cause = given, "the score was nan or inf"
 
     @cache
@@ -85,7 +87,8 @@ def minimize(
         nonlocal cause
         points = points.copy()  # `f` may write to its argument.
         if not vectorized:
-            outcomes = evaluate_each(partial(_one_number, f), list(points), limits, "Evaluating")
+            score = partial(_one_number, f)
+            outcomes = evaluate_each(score, list(points), limits, "Evaluating", parallel=parallel)
             cause = outcomes[0].failure
             return np.array([outcome.score for outcome in outcomes])
         try:
@@ -96,7 +99,8 @@ def minimize(
 
     start = (given - centre) / np.where(half > 0, half, 1.0)
     levels = np.where(half > 0, 2 * method.binary, 1)
-    with using(jobs):
+    # `using` also limits BLAS to one thread, which a serial `f` has not asked for.
+    with using(jobs) if parallel else nullcontext():
         x, losses = drive(method, Problem(decode, evaluate, levels, start), limits, seed)
     failed = int((losses == np.inf).sum())
     if failed == len(losses):
