@@ -2,6 +2,7 @@
 
 from hyeto.core.registry import Entry, Registry
 from hyeto.models.catalog import ESTIMATORS
+from hyeto.models.hurdle.catalog import HURDLES
 
 _HERE = "hyeto.forecasting.models"
 
@@ -15,6 +16,7 @@ MODELS = Registry(
             f"{_HERE}:Reference", "Past rain at the same time of year: the forecast to beat."
         ),
         "persistence": Entry(f"{_HERE}:Latest", "The latest value again."),
+        **HURDLES,
         **ESTIMATORS,
     },
 )

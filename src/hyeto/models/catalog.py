@@ -2,8 +2,7 @@
 
 from hyeto.core.registry import Registry
 from hyeto.models.gmdh.catalog import GMDH
-from hyeto.models.hurdle.catalog import HURDLES
 from hyeto.models.neural.catalog import NETWORKS
 from hyeto.models.shallow.catalog import SHALLOW
 
-ESTIMATORS = Registry("estimator", {**HURDLES, **SHALLOW, **NETWORKS, **GMDH})
+ESTIMATORS = Registry("estimator", {**SHALLOW, **NETWORKS, **GMDH})

@@ -44,7 +44,9 @@ class HurdleGLM(HurdleModel):
             mean = rows @ depth
             surprise = ((depth_score - mean) ** 2 / variance - 1) / np.sqrt(2)
             slope = surprise @ mean / (mean @ mean + 30) * np.sqrt(2)
-            self.fits_.append((chance, depth, variance, slope))
+            # The scores vary by 1 by construction, so only the share explained is learnt.
+            total = (depth_score @ depth_score + 1) / (len(depth_score) + 1)
+            self.fits_.append((chance, depth, min(variance / total, 1), slope))
 
     def _predict(self, X: FloatArray, odds: FloatArray) -> FloatArray:
         design, result = self._design(X), np.empty((3, self.leads_, len(X)))
