@@ -1,0 +1,129 @@
+"""What every GMDH estimator shares: its settings, its network and its equations."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from msgspec import Meta
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import InputError
+from hyeto.core.settings import NonNegative
+from hyeto.models.base import Regressor, Scale
+from hyeto.models.gmdh.criteria import CRITERIA, Criterion, MomentTrial, RowTrial
+from hyeto.models.gmdh.equations import Writer
+from hyeto.models.gmdh.fitters import Fitter
+from hyeto.models.gmdh.moments import pair_moments
+from hyeto.models.gmdh.network import Growth
+from hyeto.models.gmdh.notation import LATEX, TEXT
+from hyeto.models.gmdh.terms import Basis, domain, terms_up_to
+from hyeto.models.shallow.memory import check_room
+
+# Differences between criteria below this share of the target's variance are rounding.
+_EXACT = 1e-12
+
+
+@dataclass(repr=False, eq=False)
+class Gmdh(Regressor, ABC):
+    """A network that chooses its own structure.
+
+    Coefficients are fitted on the earlier rows, and structure is chosen by `criterion` with the
+    latest `holdout` of them; the coefficients of what survives are then fitted again on all. To
+    grow, the model must lower the criterion by the share `gain`; "auto" asks what chance would
+    give. `ridge` is scaled by the share of variance still unexplained, so an exact law is not
+    shrunk. Inputs and neurons are held within their training range, plus `margin` of it each side.
+    """
+
+    criterion: Criterion = "regularity"
+    terms: Basis = "polynomial"
+    degree: Annotated[int, Meta(ge=1, le=4)] = 2
+    holdout: Annotated[float, Meta(gt=0, lt=1)] = 0.33
+    gain: NonNegative | Literal["auto"] = "auto"
+    ridge: NonNegative = 10.0
+    margin: Annotated[float, Meta(ge=0, le=100)] = 0.1
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        inputs, target = self._training_rows(X, y, ensure_min_samples=2, order="F")
+        self.x_scale_, self.y_scale_ = Scale.of(inputs), Scale.of(target)
+        self.cut_ = min(max(round(len(target) * (1 - self.holdout)), 1), len(target) - 1)
+        self.notes_: list[str] = []
+        growth = Growth(list(self.x_scale_.apply(inputs).T), self.y_scale_.apply(target))
+        self.network_ = growth.network(self._grow(growth), self.margin)
+        return self
+
+    def predict(self, X: ArrayLike) -> FloatArray:
+        output = self._run(X)[-1]
+        return self.y_scale_.undo(output)
+
+    def equations(
+        self, inputs: Sequence[str] | None = None, target: str = "y", latex: bool = False
+    ) -> list[str]:
+        """Return the model in the data's own names and units, as lines to work through in order.
+
+        The first lines hold each input within its limits; clip(x, low, high) does that. In text,
+        ^ raises to a power, and a name that could be misread stands in double quotes.
+        """
+        return self.writer(inputs, target, latex).lines()
+
+    def writer(self, inputs: Sequence[str] | None, target: str, latex: bool = False) -> Writer:
+        """Return what names the network's nodes and writes their equations."""
+        check_is_fitted(self)
+        count = self.n_features_in_
+        if inputs is None:
+            inputs = getattr(self, "feature_names_in_", [f"x{n}" for n in range(count)])
+        names = [str(name) for name in inputs]
+        if not len(names) == len(set(names)) == count:
+            raise InputError(
+                f"The model has {count} inputs, but {len(set(names))} different names were given. "
+                "Give each input a name of its own."
+            )
+        notation = LATEX if latex else TEXT
+        return Writer(self.network_, self.x_scale_, self.y_scale_, names, str(target), notation)
+
+    @abstractmethod
+    def _grow(self, growth: Growth) -> int:
+        """Add the neurons, and return the node that gives the output."""
+
+    def _run(self, X: ArrayLike) -> list[Any]:
+        rows, used = self._new_rows(X), self.network_.inputs
+        scale = Scale(self.x_scale_.mean[used], self.x_scale_.spread[used])
+        return self.network_.run(scale.apply(rows[:, used]).T)
+
+    def _score(self, trial: MomentTrial | RowTrial) -> Any:
+        return np.fmin(CRITERIA[self.criterion](trial), np.inf)
+
+    def _best_fit(
+        self, terms: FloatArray, y: FloatArray, fitters: Sequence[Fitter]
+    ) -> tuple[float, int, RowTrial]:
+        """Return the criterion, the place in the list and the trial of the best fitter."""
+        trials = [RowTrial(terms, y, self.cut_, fitter) for fitter in fitters]
+        score, place = min((self._score(trial), place) for place, trial in enumerate(trials))
+        return score, place, trials[place]
+
+    def _pair_trial(
+        self, z: FloatArray, y: FloatArray, fresh: int, ridge: float
+    ) -> tuple[IntArray, MomentTrial]:
+        """Return each pair of z's rows that has one of the first `fresh`, and their trial."""
+        terms = terms_up_to(self.terms, 2, self.degree)
+        check_room(
+            fresh * len(z) * len(terms) ** 2 // 2,
+            f"GMDH on every pair of {len(z):,} inputs",
+            "Use fewer inputs or a lower degree",
+        )
+        if self.terms != "polynomial":
+            z = domain(self.terms, z).apply(z.T).T
+        a, b = (
+            pair_moments(z[:, rows], y[rows], fresh, self.terms, terms)
+            for rows in (slice(self.cut_), slice(self.cut_, None))
+        )
+        return np.column_stack(np.triu_indices(fresh, 1, len(z))), MomentTrial(a, b, ridge)
+
+    def _bar(self, score: float, growth: Growth, candidates: int) -> float:
+        """Return the criterion that the best of so many larger candidates has to come under."""
+        chance = math.log(max(candidates, 2)) / (len(growth.y) - self.cut_)
+        return score / (1 + (chance if self.gain == "auto" else self.gain)) - _EXACT

@@ -1,0 +1,104 @@
+"""The ways to set a neuron's coefficients. Terms are (term, row), and the first is the constant."""
+
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from hyeto.core.arrays import FloatArray
+from hyeto.models.gmdh.network import Formula
+from hyeto.models.gmdh.transfers import IDENTITY, TRANSFERS, Link
+from hyeto.models.shallow.trainers import levenberg_marquardt
+
+
+def with_ridge(gram: FloatArray, ridge: float) -> FloatArray:
+    """Penalise all terms but the constant, and keep the matrix solvable when they are collinear."""
+    gram = gram.copy()
+    diagonal = np.einsum("...ii->...i", gram)
+    diagonal += 1e-11 * diagonal + 1e-12
+    diagonal[..., 1:] += ridge
+    return gram
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Ridge regression of the polynomial on the target taken back through the link."""
+
+    ridge: float
+    link: Link = IDENTITY
+
+    def fit(self, terms: FloatArray, y: FloatArray) -> Formula:
+        # For so few terms the general product is faster than the symmetric one that a @ a.T calls.
+        gram = with_ridge(terms.copy() @ terms.T, self.ridge)
+        return Formula(np.linalg.solve(gram, terms @ self.link.invert(y)), self.link)
+
+
+@dataclass(frozen=True)
+class Rounding(Fitter):
+    """Least squares with coefficients rounded to four decimals, and dropped above 1,000 in size."""
+
+    def fit(self, terms: FloatArray, y: FloatArray) -> Formula:
+        weights = super().fit(terms, y).weights.round(4)
+        dropped = np.abs(weights) > 1e3
+        dropped[0] = False
+        if dropped.any():
+            weights[~dropped], weights[dropped] = self.fit(terms[~dropped], y).weights, 0
+        return Formula(weights, self.link)
+
+
+@dataclass(frozen=True)
+class Marquardt(Fitter):
+    """Levenberg-Marquardt on the neuron's own output, setting the link's level and span too."""
+
+    epochs: int = 10
+
+    def fit(self, terms: FloatArray, y: FloatArray) -> Formula:
+        transfer = TRANSFERS[self.link.transfer].apply
+        penalty = np.r_[0, np.full(len(terms) - 1, self.ridge), 0, 0]
+
+        def loss(state: FloatArray) -> float:
+            error = state[-2] + state[-1] * transfer(state[:-2] @ terms) - y
+            return float(error @ error + penalty @ state**2)
+
+        def normal_equations(state: FloatArray) -> tuple[FloatArray, FloatArray]:
+            p = state[:-2] @ terms
+            output = transfer(p)
+            slope = (transfer(p + 1e-7) - output) * (state[-1] / 1e-7)
+            jacobian = np.vstack([terms * slope, terms[0], output])
+            gradient = jacobian @ (state[-2] + state[-1] * output - y)
+            return jacobian @ jacobian.T + np.diag(penalty), gradient + penalty * state
+
+        gram = with_ridge(terms @ terms.T, self.ridge)
+        by_svd = np.linalg.lstsq(gram, terms @ self.link.invert(y))[0]
+        start = np.r_[by_svd, self.link.level, self.link.span]
+        # A trial step may overflow an exponential; its loss is then infinite and it is rejected.
+        with np.errstate(over="ignore", invalid="ignore"):
+            steps = levenberg_marquardt(loss, normal_equations, start, tolerance=1e-3)
+            *_, state = start, *islice(steps, self.epochs)
+        return Formula(state[:-2], replace(self.link, level=state[-2], span=state[-1]))
+
+
+@dataclass(frozen=True)
+class Unscented(Fitter):
+    """An unscented Kalman filter on coefficients that walk at random, with variance `drift` a row.
+
+    The prior stands for the ridge, and the coefficients kept are those after the last row.
+    """
+
+    drift: float = 0.0
+
+    def fit(self, terms: FloatArray, y: FloatArray) -> Formula:
+        from hyeto.models.gmdh.kalman import unscented_filter
+
+        link, logistic = self.link, self.link.transfer == "logistic"
+        noise = max(float(np.var(super().fit(terms, y).apply(terms) - y)), 1e-8)
+        # Wider sigma points than this would all fall where the logistic is flat.
+        widest = 1.0 if logistic else 100.0
+        prior = np.full(len(terms), noise / max(self.ridge, noise / widest))
+        prior[0] = widest
+        start = np.zeros(len(terms))
+        start[0] = link.invert(y).mean()
+        target, noise = (y - link.level) / link.span, noise / link.span**2
+        rows = np.ascontiguousarray(terms.T)
+        weights = unscented_filter(rows, target, start, prior, self.drift, noise, logistic)
+        return Formula(weights, link)

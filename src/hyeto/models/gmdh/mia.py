@@ -1,0 +1,142 @@
+"""The multilayer iterative algorithm, which the other layered variants adjust."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.settings import Count
+from hyeto.models.gmdh.base import Gmdh
+from hyeto.models.gmdh.criteria import MomentTrial
+from hyeto.models.gmdh.fitters import Fitter
+from hyeto.models.gmdh.network import Growth, Polynomial
+from hyeto.models.gmdh.terms import Terms, terms_up_to
+
+Sources = tuple[int, ...]
+
+
+class Candidate(NamedTuple):
+    """A fitted neuron, with its criterion and the place of its fitter in the variant's list."""
+
+    score: float
+    fitter: int
+    neuron: Polynomial
+    output: FloatArray
+
+
+class Layer(NamedTuple):
+    """A layer's best node and its criterion, and the fitter that each survivor chose."""
+
+    best: int
+    score: float
+    fitters: dict[int, int]
+
+
+@dataclass(repr=False, eq=False)
+class Mia(Gmdh):
+    """Fits a neuron to every pair, keeps the best `keep`, and pairs those in the next layer.
+
+    Two rules guard against losing a useful input: no node feeds more than `fan_out` of a layer's
+    survivors, and with `reuse_inputs` survivors are paired with the inputs as well as each other.
+    """
+
+    keep: Annotated[int, Meta(ge=1, le=100)] = 8
+    layers: Annotated[int, Meta(ge=1, le=20)] = 6
+    fan_out: Count | None = 3
+    reuse_inputs: bool = True
+
+    def _grow(self, growth: Growth) -> int:
+        layers = self._worthwhile_layers(growth)
+        self._refit(growth, layers, layers[-1].best)
+        return layers[-1].best
+
+    def _fitters(self, y: FloatArray, ridge: float) -> Sequence[Fitter]:
+        """Return the kinds of neuron that each candidate chooses from."""
+        return [Fitter(ridge)]
+
+    def _spare(self) -> int:
+        """Return how many more pairs than `keep` to fit, as the moments only estimate the score."""
+        return self.keep if self.criterion == "press" else 0
+
+    def _screen(self, trial: MomentTrial) -> FloatArray:
+        """Return the score by which pairs are shortlisted."""
+        return self._score(trial)
+
+    def _survivors(
+        self, growth: Growth, ranked: IntArray, fitted: list[Candidate], ridge: float
+    ) -> list[Candidate]:
+        """Return those that feed the next layer, given all pairs and the fitted, best first."""
+        return fitted[: self.keep]
+
+    def _worthwhile_layers(self, growth: Growth) -> list[Layer]:
+        """Grow until a layer gains too little, and return those before it."""
+        inputs = len(growth.nodes) if self.reuse_inputs else 0
+        grown = self._layers(growth)
+        layers = [next(grown)]
+        for layer in grown:
+            if not layer.score < self._bar(layers[-1].score, growth, self.keep + inputs):
+                break
+            layers.append(layer)
+        return layers
+
+    def _layers(self, growth: Growth) -> Iterator[Layer]:
+        inputs = growth.live_inputs()
+        fresh, nodes, ridge = inputs, inputs, self.ridge
+        for _ in range(self.layers):
+            ranked = self._ranked_pairs(growth, nodes, len(fresh), ridge)
+            shortlist = list(islice(self._varied(ranked), self.keep + self._spare()))
+            fitted = self._fit_each(growth, shortlist, ridge)
+            kept = self._survivors(growth, ranked, fitted, ridge)
+            fitters = {growth.add(each.neuron, each.output): each.fitter for each in kept}
+            fresh = list(fitters)
+            yield Layer(fresh[0], kept[0].score, fitters)
+            nodes = fresh + inputs if self.reuse_inputs else fresh
+            ridge = self.ridge * growth.unexplained(fresh[0])
+
+    def _ranked_pairs(self, growth: Growth, nodes: list[int], fresh: int, ridge: float) -> IntArray:
+        if len(nodes) <= 2:
+            return np.array([nodes])
+        z = np.array([growth.nodes[node] for node in nodes])
+        pairs, trial = self._pair_trial(z, growth.y, fresh, ridge)
+        return np.take(nodes, pairs[np.argsort(self._screen(trial), kind="stable")])
+
+    def _varied(self, ranked: IntArray) -> Iterator[Sources]:
+        uses: Counter[int] = Counter()
+        for pair in ranked:
+            sources = tuple(pair.tolist())
+            if self.fan_out is None or all(uses[node] < self.fan_out for node in sources):
+                uses.update(sources)
+                yield sources
+
+    def _fit_each(
+        self, growth: Growth, shortlist: Sequence[Sources], ridge: float
+    ) -> list[Candidate]:
+        """Return a neuron on each set of sources, best first."""
+        fitters, fitted = self._fitters(growth.y, ridge), []
+        for sources in shortlist:
+            terms = self._terms(growth, sources)
+            score, fitter, trial = self._best_fit(terms.values(growth.nodes), growth.y, fitters)
+            formula, output = trial.fit("A")
+            # Rows of B far outside A must not hand the next layer an exploded polynomial.
+            low, high = output[: self.cut_].min(), output[: self.cut_].max()
+            output = output.clip(2 * low - high, 2 * high - low)
+            fitted.append(Candidate(score, fitter, Polynomial(terms, formula), output))
+        return sorted(fitted, key=lambda candidate: candidate.score)
+
+    def _terms(self, growth: Growth, sources: Sources) -> Terms:
+        terms = terms_up_to(self.terms, len(sources), self.degree)
+        return Terms.over(growth.nodes, self.terms, sources, terms)
+
+    def _refit(self, growth: Growth, layers: list[Layer], *nodes: int) -> None:
+        """Fit these nodes and their ancestors again, on all rows."""
+        fitters = self._fitters(growth.y, self.ridge * growth.unexplained(layers[-1].best))
+        chosen = {node: fitter for layer in layers for node, fitter in layer.fitters.items()}
+        for node in filter(chosen.__contains__, growth.ancestry(*nodes)):
+            terms = self._terms(growth, growth.neurons[node].sources)
+            formula = fitters[chosen[node]].fit(terms.values(growth.nodes), growth.y)
+            growth.replace(node, Polynomial(terms, formula))

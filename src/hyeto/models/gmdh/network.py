@@ -1,0 +1,150 @@
+"""A GMDH network: numbered nodes, first the inputs and then the neurons, all in standard units."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hyeto.core.arrays import FloatArray
+from hyeto.models.gmdh.terms import Terms
+from hyeto.models.gmdh.transfers import IDENTITY, Link
+from hyeto.models.shallow.memory import by_blocks
+
+
+class Formula(NamedTuple):
+    """The weights of a neuron's terms, and what their sum passes through."""
+
+    weights: FloatArray
+    link: Link = IDENTITY
+
+    def apply(self, terms: FloatArray) -> FloatArray:
+        return self.link.apply(self.weights @ terms)
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    """A partial description: a weighted sum of terms, perhaps through a transfer function."""
+
+    terms: Terms
+    formula: Formula
+
+    @property
+    def sources(self) -> tuple[int, ...]:
+        return self.terms.sources
+
+    @property
+    def kind(self) -> str:
+        transfer = self.formula.link.transfer
+        return self.terms.basis if transfer == "linear" else transfer
+
+    def output(self, nodes: Sequence[FloatArray]) -> FloatArray:
+        return self.formula.apply(self.terms.values(nodes))
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """bias + sum over k of weights_k exp(-sum over j of (z_j - centres_kj)^2 / widths_kj)."""
+
+    sources: tuple[int, ...]
+    centres: FloatArray
+    widths: FloatArray
+    weights: FloatArray
+    bias: float = 0.0
+    kind = "Gaussian"
+
+    def output(self, nodes: Sequence[FloatArray]) -> FloatArray:
+        z = np.array([nodes[source] for source in self.sources]).T
+        return by_blocks(self._sum, z, len(self.weights)) + self.bias
+
+    def _sum(self, z: FloatArray) -> FloatArray:
+        pull = self.centres / self.widths
+        exponent = z @ (2 * pull.T) - z**2 @ (1 / self.widths.T) - (pull * self.centres).sum(axis=1)
+        return np.exp(exponent) @ self.weights
+
+
+Neuron = Polynomial | Gaussians
+
+
+@dataclass
+class Network:
+    """Neurons by node number, each after its sources; the last gives the output.
+
+    Every node is held within its `limits`, since the degree doubles with each layer and an input
+    beyond the training range would otherwise explode.
+    """
+
+    inputs: list[int]
+    neurons: dict[int, Neuron]
+    limits: dict[int, tuple[float, float]]
+
+    @property
+    def last(self) -> int:
+        return max(self.neurons)
+
+    def run(self, z: FloatArray) -> list[Any]:
+        """Return every node's values (None if unused), given a row of z for each of `inputs`."""
+        nodes: list[Any] = [None] * (self.last + 1)
+        for node, values in zip(self.inputs, z, strict=True):
+            nodes[node] = values.clip(*self.limits[node])
+        for node, neuron in self.neurons.items():
+            nodes[node] = neuron.output(nodes).clip(*self.limits[node])
+        return nodes
+
+    def layers(self) -> dict[int, int]:
+        """Return each node's layer: 0 for inputs, and otherwise one past its deepest source."""
+        layer = dict.fromkeys(self.inputs, 0)
+        for node, neuron in self.neurons.items():
+            layer[node] = 1 + max(layer[source] for source in neuron.sources)
+        return layer
+
+
+@dataclass
+class Growth:
+    """A network as it grows: each node's values on the training rows, and the target."""
+
+    nodes: list[FloatArray]
+    y: FloatArray
+    neurons: dict[int, Neuron] = field(default_factory=dict)
+
+    def add(self, neuron: Neuron, output: FloatArray | None = None) -> int:
+        """Add a neuron, and return its node."""
+        self.neurons[len(self.nodes)] = neuron
+        self.nodes.append(neuron.output(self.nodes) if output is None else output)
+        return len(self.nodes) - 1
+
+    def replace(self, node: int, neuron: Neuron) -> None:
+        self.neurons[node], self.nodes[node] = neuron, neuron.output(self.nodes)
+
+    def live_inputs(self) -> list[int]:
+        """Return the inputs that vary, or the first if none does."""
+        inputs = range(len(self.nodes) - len(self.neurons))
+        return [node for node in inputs if (self.nodes[node] != self.nodes[node][0]).any()] or [0]
+
+    def unexplained(self, node: int) -> float:
+        """Return the share of the target's variance that a neuron leaves."""
+        error = self.nodes[node] - self.y
+        return min(float(error @ error) / len(error), 1.0)
+
+    def ancestry(self, *nodes: int) -> list[int]:
+        """Return these nodes and all that feed them, each after its sources, depth first."""
+        found: dict[int, None] = {}
+
+        def visit(node: int) -> None:
+            if node not in found:
+                for source in self.neurons[node].sources if node in self.neurons else ():
+                    visit(source)
+                found[node] = None
+
+        for node in nodes:
+            visit(node)
+        return list(found)
+
+    def network(self, last: int, margin: float) -> Network:
+        """Return the neuron `last` with its ancestors, held to their ranges plus a margin."""
+        limits = {}
+        for node in sorted(self.ancestry(last)):
+            low, high = float(self.nodes[node].min()), float(self.nodes[node].max())
+            limits[node] = (low - margin * (high - low), high + margin * (high - low))
+        neurons = {node: self.neurons[node] for node in limits if node in self.neurons}
+        return Network([node for node in limits if node not in neurons], neurons, limits)

@@ -1,0 +1,87 @@
+"""The terms that a neuron adds up: products of powers, Chebyshev polynomials or harmonics.
+
+Each basis numbers its functions of one variable from 0, which is the constant 1.
+"""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Literal, Self
+
+import numpy as np
+
+from hyeto.core.arrays import FloatArray
+from hyeto.models.base import Scale
+
+Basis = Literal["polynomial", "chebyshev", "trigonometric"]
+Term = tuple[int, ...]
+"""The number of the function that the term takes of each source."""
+
+
+def functions(basis: Basis, z: FloatArray, last: int) -> dict[int, FloatArray]:
+    """Return functions 1 to `last`: z^k; T_k(z); or sin(pi z/2), cos(pi z/2), sin(pi z)..."""
+    values = {1: z}
+    if basis == "trigonometric":
+        for k in range(1, last + 1):
+            values[k] = (np.sin if k % 2 else np.cos)(order(basis, k) * np.pi / 2 * z)
+        return values
+    for k in range(2, last + 1):
+        product = z * values[k - 1]
+        values[k] = product if basis == "polynomial" else 2 * product - values.get(k - 2, 1)
+    return values
+
+
+def order(basis: Basis, function: int) -> int:
+    return (function + 1) // 2 if basis == "trigonometric" else function
+
+
+@cache
+def terms_up_to(basis: Basis, sources: int, degree: int) -> tuple[Term, ...]:
+    """Return every term whose orders add up to at most `degree`, the constant first."""
+    every = itertools.product(range(2 * degree + 1), repeat=sources)
+    orders = {term: sum(order(basis, k) for k in term) for term in every}
+    kept = [term for term in orders if orders[term] <= degree]
+    return tuple(sorted(kept, key=lambda term: (orders[term], -max(term), term[::-1])))
+
+
+def domain(basis: Basis, z: FloatArray) -> Scale:
+    """Return what takes each row of z into [-1, 1], for the bases that need it."""
+    if basis == "polynomial":
+        return Scale(np.zeros(len(z)), np.ones(len(z)))
+    low, high = z.min(axis=1), z.max(axis=1)
+    return Scale((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0))
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A list of terms in some of the network's nodes."""
+
+    basis: Basis
+    sources: tuple[int, ...]
+    terms: tuple[Term, ...]
+    domain: Scale
+
+    @classmethod
+    def over(
+        cls,
+        nodes: Sequence[FloatArray],
+        basis: Basis,
+        sources: Sequence[int],
+        terms: Sequence[Term],
+    ) -> Self:
+        values = np.array([nodes[source] for source in sources])
+        return cls(basis, tuple(sources), tuple(terms), domain(basis, values))
+
+    def values(self, nodes: Sequence[FloatArray]) -> FloatArray:
+        """Return (term, row)."""
+        values = np.ones((len(self.terms), len(nodes[self.sources[0]])))
+        for place, wanted in enumerate(zip(*self.terms, strict=True)):
+            z = nodes[self.sources[place]]
+            if self.basis != "polynomial":
+                z = (z - self.domain.mean[place]) / self.domain.spread[place]
+            known = functions(self.basis, z, max(wanted))
+            for row, function in zip(values, wanted, strict=True):
+                if function:
+                    row *= known[function]
+        return values
