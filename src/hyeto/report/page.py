@@ -18,6 +18,7 @@ class Chart:
     caption: str
     draw: Callable[[], "Figure"]
     data: pd.DataFrame
+    title: str = ""
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,26 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Text whose lines and spaces matter, such as equations."""
+
+    caption: str
+    text: str
+
+
+Block = str | Chart | Table | Listing
+
+
+@dataclass(frozen=True)
 class Section:
-    """A heading over paragraphs, charts and tables. All text is plain and is escaped."""
+    """A heading over paragraphs, charts and tables. All text is plain and is escaped.
+
+    A folded section opens on a click, and is printed in full.
+    """
 
     title: str
-    blocks: Sequence[str | Chart | Table]
+    blocks: Sequence[Block]
+    folded: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,3 +60,4 @@ class Page:
     verdicts: Sequence[str]
     notes: Sequence[str]
     sections: Sequence[Section]
+    subtitle: str = ""

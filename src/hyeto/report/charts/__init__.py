@@ -1,0 +1,1 @@
+"""Each function here turns result tables into a `Chart`: its numbers, caption and drawing."""

@@ -1,0 +1,82 @@
+"""Axes and legends that several charts share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from hyeto.core.arrays import FloatArray
+from hyeto.report import words
+from hyeto.report.style import GREY, new_axes
+
+
+def named_rows(names: Sequence[str], xlabel: str, extra: float = 0) -> tuple[Figure, Axes]:
+    """Return axes with a row per name, from the top down, as tall as the names need."""
+    labels = [words.label(name) for name in names]
+    row_height = max(0.24, 0.06 + 0.135 * max(text.count("\n") + 1 for text in labels))
+    figure, axes = new_axes(xlabel, height=0.65 + extra + row_height * max(len(labels), 3))
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.4, -0.6)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.grid(False, axis="y")
+    axes.grid(axis="x")
+    return figure, axes
+
+
+def key_above(axes: Axes, columns: int = 3) -> None:
+    """Put the legend over the axes, where it can hide nothing."""
+    axes.figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=columns)
+
+
+def model_key(figure: Figure, lines: dict[str, Artist]) -> None:
+    """Name the models under a figure, which grows to hold them."""
+    labels = [words.label(name, width=44, lines=2) for name in lines]
+    columns = int(np.clip(46 // (max(map(len, labels)) + 5), 1, 3))
+    rows = sum(text.count("\n") + 1 for text in labels) / columns
+    figure.set_figheight(figure.get_figheight() + 0.155 * np.ceil(rows) + 0.1)
+    legend = figure.legend(
+        lines.values(), [""] * len(labels), loc="outside lower left", ncols=columns
+    )
+    # Set afterwards, because matplotlib hides a label that starts with an underscore.
+    for text, label in zip(legend.get_texts(), labels, strict=True):
+        text.set_text(label)
+
+
+def in_percent(axis: Axis) -> None:
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_formatter(
+        lambda share, _: f"{round(100 * share, 6):zg}%".replace("-", words.MINUS)
+    )
+
+
+def diagonal(axes: Axes, low: float, high: float) -> None:
+    axes.plot([low, high], [low, high], color=GREY, linewidth=0.8, linestyle="--")
+
+
+def root(values: FloatArray) -> FloatArray:
+    return np.sign(values) * np.sqrt(np.abs(values))
+
+
+def square(values: FloatArray) -> FloatArray:
+    return values * np.abs(values)
+
+
+def root_scale(axes: Axes, which: str, low: float, high: float) -> None:
+    """Spread out the small amounts, where most rain values lie, with a square-root axis."""
+    spacing = (root(np.array(high)) - root(np.array(low))) / 8
+    rounds = np.outer(10.0 ** np.arange(-1, 6), [1, 2, 5]).ravel()
+    ticks = [0.0]
+    for value in rounds[::-1]:
+        clear = all(abs(value**0.5 - tick**0.5) >= spacing for tick in ticks)
+        if clear and value <= max(high, -low):
+            ticks.append(value)
+    ticks = sorted(tick for tick in {*ticks, *(-tick for tick in ticks)} if low <= tick <= high)
+    axis = getattr(axes, f"{which}axis")
+    getattr(axes, f"set_{which}scale")("function", functions=(root, square))
+    axis.set_ticks(ticks, [f"{tick:g}".replace("-", words.MINUS) for tick in ticks])
+    axes.set(**{f"{which}lim": (low, high)})
