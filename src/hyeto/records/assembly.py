@@ -45,6 +45,11 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
             f"{readings.source}: every rain value is missing. If the rain is in another column, "
             "name it with --rain."
         )
+    if not readings.monthly and not (rain == 0).any() and np.isnan(rain).mean() > 0.3:
+        notes.append(
+            f"{readings.source}: no day is dry and many are missing. If dry days were left blank "
+            "or left out, write 0 for them."
+        )
     weather, left_out = _predictors(readings, rain, cells, notes)
     findings += [Finding(name, None, None, why, "left out") for name in names for why in left_out]
 
@@ -68,7 +73,8 @@ def _placed(values: FloatArray, cells: IntArray, shape: tuple[int, int]) -> Floa
     """Return values on (time, station); where a cell repeats, its last value wins."""
     grid = np.full(shape, np.nan)
     known = np.isfinite(values)
-    grid.put(cells[known], values[known])
+    rows = slice(None) if known.all() else known
+    grid.ravel()[cells[rows]] = values[rows]
     return grid
 
 
@@ -89,14 +95,15 @@ def _duplicates(
     if not (count := np.count_nonzero(differ)):
         return faults
     first = f"{date_of(days[differ][0]):%Y-%m-%d}"
-    if count > max(10, 0.3 * np.count_nonzero(values > 0)):
+    if not readings.revised and count > max(10, 0.3 * np.count_nonzero(values > 0)):
         raise InputError(
             f"{readings.source}: {count:,} dates appear again with other rain, the first on "
             f"{first}. If the rows are of several stations, name that column 'station'; if they "
             "are hours, add the time of day."
         )
     notes.append(
-        f"{readings.source}: where a date repeats with other rain, the later row was kept ({count:,} in all, the first on {first})."
+        f"{readings.source}: where a date repeats with other rain, the later row was kept "
+        f"({count:,} in all, the first on {first})."
     )
     finding = "duplicate date with different values"
     if count > 50:
@@ -110,7 +117,7 @@ def _duplicates(
 def _take_accumulations(
     readings: Readings, rain: FloatArray, cells: IntArray, calendar: IntArray
 ) -> list[Accumulation]:
-    """Take the totals over several days out of the daily rain, with all the days that they cover."""
+    """Take the totals over several days out of the daily rain, with the days that they cover."""
     spans, values = readings.rows["span"].to_numpy(), readings.rows["rain"].to_numpy()
     rows = np.flatnonzero((spans != 1) & (values == rain.take(cells)))
     totals, covered = [], []

@@ -14,9 +14,10 @@ import pyarrow.compute as pc
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.records.units import Unit, unit_in
 
-_COMMON_GAPS = ["", "NA", "null"]
+COMMON_GAPS = ["", "NA", "null"]
 _GAP = re.compile(
     r"\W*|#.*|n\W?[ad]\W?|<na>|nan|nat|null|none|m|mq|mv|x+|s\W?[di]|missing|no ?data|falha|s|acum"
+    r"|nulo|s(in|em|/) ?da[td]os?|manquante?|fehlt|ontbreekt"
 )
 _ZERO = re.compile(
     r"t|tr\.?|traces?|trazas?|tracos?|ip|spur(en)?|sp|nil|dry|< ?0?[.,]\d+ ?(mm|in)?"
@@ -70,6 +71,8 @@ def read_numbers(cells: pd.Series, missing: Sequence[str] = ()) -> Numbers:
         return Numbers(np.full(len(cells), np.nan), np.full(len(cells), Kind.TEXT))
     else:
         numbers = _from_text(cells, missing)
+    if (endless := np.isinf(numbers.values)).any():
+        numbers.values[endless], numbers.kinds[endless] = np.nan, Kind.TEXT
     for mark in _from_spellings(missing, ()).values if missing else ():
         marked = np.isclose(numbers.values, mark, rtol=1e-7, atol=0)
         if mark != 0 or "0" in missing:
@@ -85,7 +88,8 @@ def is_code(values: FloatArray, lone_from: float) -> BoolArray:
     """
     size = np.abs(values)
     codes = size >= 1e19
-    for value in np.unique(values[(size >= 99) & np.isin(size.astype(np.float32), _NINES)]):
+    large = pd.unique(values[(size >= 99) & (size < 1e8)])
+    for value in large[np.isin(np.abs(large).astype(np.float32), _NINES)]:
         same = values == value
         count = np.count_nonzero(same)
         near = np.count_nonzero(np.abs(values - value) < 0.15 * abs(value)) - count
@@ -96,7 +100,7 @@ def is_code(values: FloatArray, lone_from: float) -> BoolArray:
 
 _NINES = np.array(
     [float("9" * digits + "." + "9" * places) for digits in range(2, 8) for places in range(4)]
-    + [888.8, 8888, 32766, 32767, 32768],
+    + [888, 888.8, 8888, 32766, 32767, 32768],
     dtype=np.float32,
 )
 
@@ -107,11 +111,11 @@ def _plain(values: FloatArray) -> Numbers:
 
 def _from_text(cells: pd.Series, missing: Sequence[str]) -> Numbers:
     text = pa.array(cells)
-    gaps = pc.is_in(text, pa.array([*_COMMON_GAPS, *missing], text.type))
+    gaps = pc.is_in(text, pa.array([*COMMON_GAPS, *missing], text.type))
     try:
         # Arrow is slow to fail on a long column, so the first cells are tried alone.
         pc.cast(pc.if_else(gaps[:100], None, text[:100]), pa.float64())
-        return _plain(np.array(pc.cast(pc.if_else(gaps, None, text), pa.float64())))
+        return _plain(np.asarray(pc.cast(pc.if_else(gaps, None, text), pa.float64())).copy())
     except pa.ArrowInvalid:
         codes, spellings = cells.factorize(use_na_sentinel=False)
         values, kinds, units = _from_spellings(spellings.fillna("").tolist(), missing)

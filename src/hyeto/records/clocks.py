@@ -14,6 +14,7 @@ from hyeto.records.dates import DAY_S, Dates, first_days, months_of
 from hyeto.records.names import fold
 from hyeto.records.options import ReadOptions
 from hyeto.records.spellings import spell_clock, utc_offset
+from hyeto.records.stations import STATION_STRIDE, station_times
 from hyeto.records.table import Table
 
 MONTH_S = 30 * DAY_S
@@ -42,9 +43,8 @@ def time_rows(
     if len(gaps) and not dates.monthly and np.median(gaps) < 0.8 * DAY_S:
         interval = int(np.median(gaps))
         instants, offsets = _instants(wall, dates.offsets, stations, zone, table)
-        if options.stamped == "start" or (
-            not options.stamped and re.search(_STARTS, fold(columns[0]))
-        ):
+        stamped = "start" if re.search(_STARTS, fold(columns[0])) else table.dialect.stamped
+        if (options.stamped or stamped) == "start":
             instants = instants + interval
         return _in_rain_days(instants, offsets, zone, day_end_s(options.day_ends), interval)
     days = dates.days.astype(np.int64)
@@ -77,8 +77,8 @@ def named_zone(name: str) -> datetime.tzinfo:
 
 def _gaps(times: IntArray, stations: IntArray) -> IntArray:
     """Return the seconds between each station's successive times."""
-    gaps = np.diff(np.sort(stations.astype(np.int64) * 2**44 + times, kind="stable"))
-    return gaps[(gaps > 0) & (gaps < 2**43)]
+    gaps = np.diff(np.sort(station_times(stations, times), kind="stable"))
+    return gaps[(gaps > 0) & (gaps < STATION_STRIDE / 2)]
 
 
 def _are_months(gaps_days: FloatArray, table: Table) -> bool:
@@ -102,7 +102,7 @@ def _on_wall(instants: IntArray, zone: datetime.tzinfo) -> IntArray:
 
 def _in_zone(wall: IntArray, stations: IntArray, zone: datetime.tzinfo) -> pd.DatetimeIndex:
     """Place clock times in a zone; the hour that autumn repeats is summer time the first time."""
-    first = ~pd.Index(stations.astype(np.int64) * 2**44 + wall).duplicated()
+    first = ~pd.Index(station_times(stations, wall)).duplicated()
     times = pd.DatetimeIndex(wall.astype("datetime64[s]"))
     return times.tz_localize(zone, ambiguous=first, nonexistent="NaT")
 

@@ -1,5 +1,6 @@
 """Which columns hold rain, and which hold other weather."""
 
+import re
 from functools import cache
 from typing import NamedTuple
 
@@ -8,10 +9,11 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 from hyeto.records.cells import Numbers, read_numbers
 from hyeto.records.dialects import matching
+from hyeto.records.names import MEASURE_ROLES, fold
 from hyeto.records.options import ReadOptions
 from hyeto.records.table import Table, listed
 
-_MEASURES = ("rain", "rain code", "value", "weather", "other")
+_RATE = r"\b(rate|intensi\w+)\b"
 
 
 class Columns(NamedTuple):
@@ -28,7 +30,7 @@ def sort_columns(table: Table, used: list[str], daily: bool, options: ReadOption
     def numbers(name: str) -> Numbers:
         return read_numbers(table.frame[name], options.missing)
 
-    free = [name for name in table.with_role(*_MEASURES) if name not in used]
+    free = [name for name in table.with_role(*MEASURE_ROLES) if name not in used]
     # Beside a date column, "mm" is the rain and not the month.
     in_mm = [name for name in matching("mm", table.names) if name not in used]
     if options.rain:
@@ -41,6 +43,7 @@ def sort_columns(table: Table, used: list[str], daily: bool, options: ReadOption
         named = [name for name in table.with_role("rain") if name in free]
         named = [name for name in named if not numbers(name).are_yes_no]
         rain = [name for name in named if numbers(name).are_measured] or named[:1]
+        rain = [name for name in rain if not re.search(_RATE, fold(name))] or rain
         if len(rain) > 1:
             raise table.error(
                 f"the columns {listed(rain)} are all named as rain. Choose one with --rain."

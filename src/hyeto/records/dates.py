@@ -78,7 +78,7 @@ def read_dates(table: Table, column: str, date_format: str | None, notes: list[s
         return _from_format(cells, _as_directives(date_format), table, notes)
     if not date_format and (dates := _from_iso(cells) or _from_count(cells)):
         return dates
-    return _from_spellings(cells, order, table, notes)
+    return _from_spellings(cells, order or table.dialect.date_order, table, notes)
 
 
 def with_clock(dates: Dates, cells: pd.Series) -> Dates:
@@ -184,28 +184,53 @@ def _from_format(cells: pd.Series, date_format: str, table: Table, notes: list[s
 
 def _from_spellings(cells: pd.Series, order: str | None, table: Table, notes: list[str]) -> Dates:
     """Read each distinct date and each distinct time once: long tables repeat both."""
-    clocks = None
-    if cells.str.contains(CLOCK).any():
-        parted = pc.replace_substring_regex(
-            pa.array(cells), rf"[T\s,_-]+({CLOCK})", r"|\1", max_replacements=1
-        )
-        pair = pc.split_pattern(
-            pc.binary_join_element_wise(parted, *pa.array(["", "|"], parted.type)), "|"
-        )
-        cells, clocks = (pd.Series(pc.list_element(pair, at), dtype="str") for at in (0, 1))
+    cells, clocks = _split_clocks(cells)
     codes, spellings = cells.factorize()
     spelt = np.array([spell_date(text) or (np.nan,) * 4 for text in spellings.tolist()], float)
-    numbers, open_ = spelt[:, :3], spelt[:, 3] == 0
-    if open_.any():
-        rows = np.unique(codes, return_index=True)[1][open_]
-        order = order or _decide_order(numbers[open_], rows, cells, table)
-        numbers[open_] = numbers[open_][:, [order.index(part) for part in "ymd"]]
+    numbers, unordered = spelt[:, :3], spelt[:, 3] == 0
+    if unordered.any():
+        rows = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))[unordered]
+        order = order or _decide_order(numbers[unordered], rows, cells, table)
+        numbers[unordered] = numbers[unordered][:, [order.index(part) for part in "ymd"]]
+        if _were_swapped(numbers, spelt[:, 3] == 1):
+            numbers[~unordered] = numbers[~unordered][:, [0, 2, 1]]
+            notes.append(
+                f"{table.source}: days and months that a spreadsheet had swapped were put back."
+            )
+    if (numbers[:, 0] < 100).any():
+        # The same spelling may stand for dates a century apart.
+        numbers, codes = numbers[codes], np.arange(len(codes))
     year, month, day = numbers.T
     monthly = np.count_nonzero(day == 0) > np.count_nonzero(day > 0)
     if monthly:
         year = np.where(day == 0, year, np.nan)
     dates = Dates.of_parts(in_centuries(year, table, notes), month, None if monthly else day)
     return dates.take(codes) if clocks is None else with_clock(dates.take(codes), clocks)
+
+
+def _split_clocks(cells: pd.Series) -> tuple[pd.Series, pd.Series | None]:
+    """Return the dates, and the times of day that follow them, if any do."""
+    text = pa.array(cells)
+    starts = np.asarray(pc.find_substring_regex(text, rf"[T\s,_-]+{CLOCK}"))
+    if starts.max() < 0:
+        return cells, None
+    dates, clocks = text, pa.repeat(pa.scalar("", text.type), len(text))
+    for start in np.flatnonzero(np.bincount(starts.clip(0, 40))[1:]) + 1:
+        # Positions count bytes, so the cells are cut as bytes.
+        here = starts == start
+        raw = pc.if_else(here, text, "").cast(pa.large_binary())
+        dates = pc.if_else(here, pc.binary_slice(raw, 0, start).cast(text.type), dates)
+        clocks = pc.if_else(here, pc.binary_slice(raw, start, 99).cast(text.type), clocks)
+    return pd.Series(dates, dtype="str"), pd.Series(pc.utf8_ltrim(clocks, "T \t,_-"), dtype="str")
+
+
+def _were_swapped(numbers: FloatArray, converted: BoolArray) -> bool:
+    """Say whether a spreadsheet took days up to the 12th for months, and left the rest as text."""
+    if not converted.any() or (numbers[converted, 2] > 12).any():
+        return False
+    swapped = np.where(converted[:, None], numbers[:, [0, 2, 1]], numbers)
+    runs = [np.abs(np.diff(Dates.of_parts(*parts.T).days)) == 1 for parts in (numbers, swapped)]
+    return bool(runs[1].sum() > runs[0].sum() + 3)
 
 
 def _decide_order(numbers: FloatArray, rows: IntArray, cells: pd.Series, table: Table) -> str:

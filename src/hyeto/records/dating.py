@@ -1,20 +1,26 @@
 """When each row was measured: the columns that say so, and the rows that have no date."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.records import limits
 from hyeto.records.cells import read_numbers
-from hyeto.records.dates import Dates, first_days, in_centuries, months_of, read_dates, with_clock
+from hyeto.records.dates import (
+    DAY_S,
+    Dates,
+    first_days,
+    in_centuries,
+    months_of,
+    read_dates,
+    with_clock,
+)
 from hyeto.records.dialects import matching
 from hyeto.records.layouts import VALUE
 from hyeto.records.names import MONTHS, TIME_ROLES, fold, role
 from hyeto.records.options import ReadOptions
 from hyeto.records.spellings import CLOCK, looks_like_date, utc_offset
-from hyeto.records.table import Table, listed
+from hyeto.records.table import NoTableError, Table, listed
 
 _SUMMARY = r"(?i)tota|sum|som|mean|med|moy|mittel|gemid|av[eg]|normal|max|min|a[nm]n?ual|^#"
 _SAMPLE = 40
@@ -117,8 +123,8 @@ def _with_day(dates: Dates, day: FloatArray) -> Dates:
 
 def _from_parts(table: Table, parts: dict[str, str], notes: list[str]) -> tuple[Dates, list[str]]:
     if "year" not in parts or len(parts) < 2:
-        raise table.error(
-            f"none of the columns {listed(table.names)} holds days or months. Name the date "
+        raise NoTableError(
+            f"{table.source}: no date column among {listed(table.names)}. Name the date "
             "column with --date, or give year, month and day columns."
         )
 
@@ -158,6 +164,9 @@ def _with_time(dates: Dates, table: Table, used: list[str]) -> tuple[Dates, list
     offset = utc_offset(" ".join(f"{name} {table.units.get(name, '')}" for name in used + clocks))
     if stated := table.fact("utc_offset_seconds", r"-?\d+"):
         offset = int(stated)
+        if np.isfinite(dates.offsets).any():  # Unix times, of the place's own days and hours.
+            local = dates.days * DAY_S + dates.seconds - dates.offsets + offset
+            dates = Dates.of_seconds(local)
     elif offset is None and table.dialect.utc:
         offset = 0
     if offset is not None:
@@ -185,14 +194,10 @@ def _check_undated(table: Table, dates: Dates, used: list[str], notes: list[str]
     lost = values & ~summary
     if (mistyped := lost & complete & (inside | (shaped & (len(used) == 1)))).any():
         raise _not_a_date(table, date.iloc[mistyped.argmax()], undated[mistyped.argmax()])
-    for row in np.flatnonzero(rows[used[0]].str.lower() == used[0].lower()):
-        names = {re.sub(r"^Unnamed.*| \(\d+\)$", "", name) for name in table.names}
-        if VALUE not in names and any(
-            cell != name and cell in names for name, cell in rows.iloc[row].items() if cell
-        ):
-            raise table.error(
-                "a second header has other columns. Split the file here.", undated[row]
-            )
+    moved = sum(cells.isin(set(table.names) - {name}) for name, cells in rows.items())
+    if VALUE not in table.names and np.any(moved >= 2):
+        row = undated[np.argmax(moved >= 2)]
+        raise table.error("a second header has its columns in another order. Split the file.", row)
     if (lost := lost & inside & ~rows.index.duplicated()).any():
         place = table.place(undated[lost.argmax()])
         notes.append(f"{place}: rows with values but no date were skipped, {lost.sum()} in all.")

@@ -30,7 +30,7 @@ def option_unit(text: str) -> Unit:
     raise InputError(f"--units {text!r} is not known. Give {CHOICES}.")
 
 
-def stated_unit(table: Table, name: str, numbers: Numbers) -> Unit | None:
+def stated_unit(table: Table, name: str, numbers: Numbers, notes: list[str]) -> Unit | None:
     """Return the unit that the cells, the header, the dialect or the title gives a column."""
     dialect = table.dialect
     if len(numbers.units) > 1:
@@ -43,6 +43,7 @@ def stated_unit(table: Table, name: str, numbers: Numbers) -> Unit | None:
     if dialect.unit_if_whole and table.frame[name].dtype == "str":
         cells = table.frame[name]
         if cells.str.contains("[1-9]").any() and not cells.str.contains(".", regex=False).any():
+            notes.append(f"{table.source}: whole numbers were taken as {dialect.unit_if_whole}.")
             return option_unit(dialect.unit_if_whole)
     lines = table.title.splitlines()
     own = [line for line in lines if re.match(rf"\W*{re.escape(name)}\b", line)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Dialect:
-    """An export format. Every text but the first two and `unit` is a regular expression.
+    """An export format. Columns, titles, lines and flags are regular expressions.
 
     A table is of this dialect when it has all the `columns`, and the text above its header holds
     `title`. A file with no header is recognised by its first `line`, and gets `names`, and
@@ -23,6 +23,7 @@ class Dialect:
     widths: tuple[int, ...] = ()
     rain: tuple[str, ...] = ()  # The first that is present is taken.
     date: str | None = None
+    date_order: str | None = None
     station: str | None = None  # Finds the name above the header.
     ignore: str = ""  # Numbers that are not weather.
     unit: str | None = None
@@ -34,9 +35,12 @@ class Dialect:
     accumulated: str | None = None  # Flags of a total since the last value.
     day_ends: str | None = None
     utc: bool = False
+    stamped: str = "end"
+    revised: bool = False  # Dates come again with checked values.
 
 
 _GHCN_CODES = r"W[TV]\d\d|MD..|DA(PR|SF|EV|WM|TN|TX)|DWPR|FMTM|PGTM"
+_ECCC_RAIN = r"(Total Precip|Pr.cip. tot.) \(mm\)|TOTAL_PRECIPITATION"
 _DLY_DAYS = [f"day{day}{part}" for day in range(1, 32) for part in ("", " m", " flag", " s")]
 
 DIALECTS = (
@@ -86,7 +90,7 @@ DIALECTS = (
     Dialect(
         "noaa",
         "NOAA's Climate Data Online: daily and monthly summaries.",
-        columns=("STATION", "(STATION_)?NAME", "DATE", "PRCP"),
+        columns=("(?-i:STATION)", "(STATION_)?NAME|PRCP_ATTRIBUTES", "(?-i:DATE)", "(?-i:PRCP)"),
         rain=("PRCP",),
         ignore=f"{_GHCN_CODES}|DY..",
         unit_if_whole="0.1 mm",
@@ -136,9 +140,10 @@ DIALECTS = (
     Dialect(
         "eccc",
         "Environment and Climate Change Canada: daily and monthly data.",
-        columns=("Date/Time", r"Total Precip \(mm\)"),
-        rain=(r"Total Precip \(mm\)",),
-        flag="Total Precip Flag",
+        columns=("Date/Time|Date/Heure|LOCAL_DATE", _ECCC_RAIN),
+        rain=(_ECCC_RAIN,),
+        unit="mm",
+        flag="Total Precip Flag|Pr.cip. tot. Indicateur|{}_FLAG",
         failed="[CLMI^]",
         accumulated="[AF]",
         day_ends="06:00 UTC on the next day",
@@ -169,6 +174,8 @@ DIALECTS = (
         unit="mm",
         flag="{}Status",
         accumulated="4",
+        date_order="dmy",
+        revised=True,
         day_ends="07:00 local time on the date",
     ),
     Dialect(
@@ -176,6 +183,7 @@ DIALECTS = (
         "Brazil's INMET: hourly, daily and monthly data.",
         columns=("Data( Medicao)?", "PRECIPITA..O TOTAL, .*"),
         rain=("PRECIPITA..O TOTAL, .*",),
+        date_order="dmy",
         day_ends="12:00 UTC on the date",
         utc=True,
     ),
@@ -205,6 +213,7 @@ DIALECTS = (
         "MeteoSwiss: open data from ground stations.",
         columns=(r"rre150[dhmz]0",),
         rain=(r"rre150[dhmz]0",),
+        date_order="dmy",
         unit="mm",
         day_ends="06:00 UTC on the next day",
         utc=True,
@@ -231,6 +240,7 @@ DIALECTS = (
         "NASA POWER point data.",
         title="NASA/POWER",
         rain=("PRECTOTCORR_SUM", "PRECTOTCORR", "PRECTOT"),
+        stamped="start",
     ),
     Dialect(
         "open-meteo",

@@ -3,19 +3,19 @@
 import datetime
 import gzip
 import io
+import re
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from hyeto.core.errors import InputError
 from hyeto.records import limits
-from hyeto.records.headers import HEAD_ROWS, header_by_dates, header_by_names, names_rain
+from hyeto.records.headers import FINDERS, HEAD_ROWS, names_rain
 from hyeto.records.objects import dataset_table, frame_table
-from hyeto.records.table import Table, listed
-from hyeto.records.text import NoTableError, frame_of, name_columns, no_header, text_table
+from hyeto.records.table import NoTableError, Table, listed
+from hyeto.records.text import frame_of, name_columns, no_header, text_table
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 _NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
@@ -28,11 +28,15 @@ def file_tables(path: Path, notes: list[str]) -> list[Table]:
     """Return the tables that may hold rain: one, or several sheets or members of an archive."""
     try:
         limits.check_size(str(path), path.stat().st_size, "the file")
-        with path.open("rb") as file:
-            content = _read_within_limit(file, str(path))
+        content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a rain record.") from None
     return _tables(content, str(path), path.name, notes, nesting=0)
+
+
+def file_stem(path: Path) -> str:
+    """Return a file's name without its endings: rain for rain.csv.gz."""
+    return Path(re.sub(r"(?i)\.(gz|zip)$", "", path.name) if path.suffixes[1:] else path).stem
 
 
 def _read_within_limit(file: io.BufferedIOBase, source: str) -> bytes:
@@ -53,11 +57,11 @@ def _tables(content: bytes, source: str, name: str, notes: list[str], nesting: i
             unpacked = _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(content)), source)
             return _tables(unpacked, source, stem, notes, nesting + 1)
         if content.startswith(b"PK\x03\x04"):
-            return _zip_tables(content, source, stem, notes, nesting)
+            return _zip_tables(content, source, notes, nesting)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise _damaged(source, error) from None
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        return _sheet_tables(content, source, stem, notes)
+        return _sheet_tables(content, source, notes)
     if content.startswith(b"PAR1"):
         return [_parquet_table(content, source, stem)]
     if content.startswith(_NETCDF):
@@ -69,14 +73,13 @@ def _damaged(source: str, error: Exception) -> InputError:
     return InputError(f"{source}: the file cannot be opened ({error}). Save or download it again.")
 
 
-def _zip_tables(
-    content: bytes, source: str, stem: str, notes: list[str], nesting: int
-) -> list[Table]:
+def _zip_tables(content: bytes, source: str, notes: list[str], nesting: int) -> list[Table]:
     archive = zipfile.ZipFile(io.BytesIO(content))
     unpacked = sum(member.file_size for member in archive.infolist())
     limits.check_size(source, unpacked, "unpacked, the file")
     if _WORKBOOK_PARTS.intersection(archive.namelist()):
-        return _sheet_tables(content, source, stem, notes)
+        _check_sheet_sizes(archive, source)
+        return _sheet_tables(content, source, notes)
 
     def member_tables(name: str) -> list[Table]:
         return _tables(archive.read(name), f"{source}, {name}", Path(name).name, notes, nesting + 1)
@@ -86,29 +89,44 @@ def _zip_tables(
     return _with_rain({name: partial(member_tables, name) for name in shown}, source, notes)
 
 
-def _sheet_tables(content: bytes, source: str, stem: str, notes: list[str]) -> list[Table]:
+def _check_sheet_sizes(archive: zipfile.ZipFile, source: str) -> None:
+    """Refuse a sheet with a stray far cell: it is loaded as the whole rectangle up to that cell."""
+    for name in archive.namelist():
+        with archive.open(name) as part:
+            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
+        if corner:
+            width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
+            if width * int(corner[2]) > limits.MAX_CELLS:
+                raise InputError(
+                    f"{source}: a sheet reaches cell {corner[1].decode()}{int(corner[2])}, past the "
+                    f"limit of {limits.MAX_CELLS:,} cells. Delete the unused rows and columns."
+                )
+
+
+def _sheet_tables(content: bytes, source: str, notes: list[str]) -> list[Table]:
     import python_calamine
 
     def sheet_table(name: str) -> list[Table]:
-        cells = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-            skip_empty_area=False
-        )
-        rows = [[_cell_text(cell) for cell in row] for row in cells]
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+        rows = [
+            [_cell_text(cell) for cell in row] if row.count("") < len(row) else []
+            for row in sheet.to_python(skip_empty_area=False)
+        ]
         place = f"{source}, sheet {name!r}"
-        header = header_by_names(rows[:HEAD_ROWS]) or header_by_dates(rows[:HEAD_ROWS])
+        header = next(filter(None, (find(rows[:HEAD_ROWS]) for find in FINDERS)), None)
         if header is None:
             raise no_header(place, rows)
-        frame = frame_of(rows[header.first :], range(header.first + 1, len(rows) + 1))
+        filled = [at for at in range(header.first, len(rows)) if rows[at]]
+        frame = frame_of([rows[at] for at in filled], [at + 1 for at in filled])
         frame = name_columns(frame, header.names, place)
         return [Table(place, name, frame, rows[: header.row], header.units, row_word="row")]
 
     try:
         book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheets: dict[str, Part] = {name: partial(sheet_table, name) for name in book.sheet_names}
-        tables = _with_rain(sheets, source, notes)
+        return _with_rain(sheets, source, notes)
     except python_calamine.CalamineError as error:
         raise _damaged(source, error) from None
-    return tables if len(tables) > 1 else [replace(tables[0], stem=stem)]
 
 
 def _cell_text(cell: object) -> str:
@@ -135,13 +153,9 @@ def _with_rain(parts: dict[str, Part], source: str, notes: list[str]) -> list[Ta
     longest = max(tables, key=len)
     chosen = [table for table in tables if table.dialect.rain or names_rain(table.names)]
     chosen = chosen or [table for table in tables if table.names == longest.names]
-    if unread := [name for name, part in found.items() if not _any_in(part, chosen)]:
+    if unread := [name for name, part in found.items() if set(part).isdisjoint(chosen)]:
         notes.append(f"{source}: no rain was found in {listed(unread)}.")
     return chosen
-
-
-def _any_in(tables: Iterable[Table], chosen: list[Table]) -> bool:
-    return any(table in chosen for table in tables)
 
 
 def _parquet_table(content: bytes, source: str, stem: str) -> Table:

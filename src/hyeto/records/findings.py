@@ -22,7 +22,7 @@ class Fault(NamedTuple):
 
 
 def findings_of(fault: Fault, names: Sequence[str], monthly: bool) -> Iterator[Finding]:
-    """Return a finding for each run of successive steps, or one for a station that has very many."""
+    """Return a finding for each run of successive steps, or one in all where runs are many."""
     for station, rows in pd.Series(fault.days).groupby(fault.stations):
         days = np.unique(rows)
         breaks = np.flatnonzero(np.diff(days) > (31 if monthly else 1))

@@ -82,6 +82,8 @@ def _ranks(values: FloatArray) -> FloatArray:
 
 def _is_period_total(column: FloatArray, rain: FloatArray) -> bool:
     """Say whether the column holds steady for a month or a year, at that period's rain."""
+    if np.count_nonzero(column[1:] == column[:-1]) < np.count_nonzero(np.isfinite(column)) / 2:
+        return False
     known = np.isfinite(column.T)
     values = column.T[known]
     starts = np.flatnonzero(np.diff(values, prepend=np.nan) != 0)

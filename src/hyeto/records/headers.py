@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from hyeto.records.names import MONTHS, TIME_ROLES, fold, month_named, role
@@ -13,6 +13,8 @@ from hyeto.records.units import unit_in
 Row = Sequence[str]
 HEAD_ROWS = 300
 _ROWS_UNDER_HEADER = 12
+_NARROW = {0xFF01 + code: 0x21 + code for code in range(94)}  # Full-width ASCII.
+_ROWS_OF_A_TABLE = 80
 
 
 class Header(NamedTuple):
@@ -28,6 +30,8 @@ def header_by_names(rows: Sequence[Row]) -> Header | None:
     """Return the row that names a time column and has times under it."""
     ranked = []
     for index, row in enumerate(rows):
+        if ranked and index > ranked[-1][2] + _ROWS_OF_A_TABLE:
+            break
         if len(_filled(row)) < 2 or _is_data(row):
             continue
         first = _first_data_row(rows, index)
@@ -53,6 +57,20 @@ def header_by_dates(rows: Sequence[Row]) -> Header | None:
                 return _header(rows, best, first)
             return Header(_made_up_names([rows[i] for i in filled[at:]]), {}, first, first)
     return None
+
+
+def header_by_numbers(rows: Sequence[Row]) -> Header | None:
+    """Return the first row of words that has a row of numbers under it."""
+    for index, (row, below) in enumerate(pairwise(rows)):
+        words, numbers = (
+            [cell for cell in cells if re.match(r"-?\d", cell)] for cells in (row, below)
+        )
+        if len(_filled(row)) > 1 and len(below) == len(row) and len(numbers) > 1 and not words:
+            return _header(rows, index, index + 1)
+    return None
+
+
+FINDERS = (header_by_names, header_by_dates, header_by_numbers)
 
 
 def names_rain(row: Row) -> bool:
@@ -128,7 +146,7 @@ def _made_up_names(rows: Sequence[Row]) -> list[str]:
 
 
 def _header(rows: Sequence[Row], index: int, first: int) -> Header:
-    names = [unescaped(" ".join(cell.split())) for cell in rows[index]]
+    names = [unescaped(" ".join(cell.translate(_NARROW).split())) for cell in rows[index]]
     names[0] = re.sub(r"^(#|//)\s*", "", names[0])
     data = rows[first]
     if len(data) == len(names) + 1 and role(names[0]) == "date" and looks_like_date(data[1]):

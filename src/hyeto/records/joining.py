@@ -9,11 +9,33 @@ import pandas as pd
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.clocks import day_end_s
-from hyeto.records.dates import DAY_S
+from hyeto.records.dates import DAY_S, first_days, months_of
 from hyeto.records.options import ReadOptions
 from hyeto.records.raindays import sum_to_days
 from hyeto.records.readings import Readings
 from hyeto.records.table import closest, distinct, listed
+
+
+def join_parts(parts: list[Readings], stem: str, notes: list[str]) -> list[Readings]:
+    """Sort out the sheets of a workbook or the members of an archive.
+
+    Beside daily rain, a monthly table is only a summary. Tables with no station of their own are
+    gauges named after their sheets, or pieces of one gauge named after the whole file.
+    """
+    if not all(part.monthly for part in parts):
+        summaries = [part.source for part in parts if part.monthly]
+        notes += [
+            f"{source} is monthly beside daily rain, and was not read." for source in summaries
+        ]
+        parts = [part for part in parts if not part.monthly]
+    named = [part for part in parts if part.named]
+    unnamed = [part for part in parts if not part.named]
+    if _are_a_network(unnamed):
+        return named + [replace(part, named=True) for part in unnamed]
+    unnamed = [replace(part, stations=[stem]) for part in unnamed]
+    if len({part.interval_s for part in unnamed}) == 1:
+        unnamed = [_concatenated(unnamed)]
+    return named + unnamed
 
 
 def join(pieces: list[Readings], options: ReadOptions, notes: list[str]) -> Readings:
@@ -25,21 +47,22 @@ def join(pieces: list[Readings], options: ReadOptions, notes: list[str]) -> Read
     if not pieces:
         raise InputError(f"{listed(names)} has no rain values. Choose another station or date.")
     if fine := [piece for piece in pieces if piece.interval_s < DAY_S]:
-        pieces = [
-            _days(_concatenated(fine), options, notes),
-            *(p for p in pieces if p.interval_s >= DAY_S),
-        ]
-    monthly = [piece.source for piece in pieces if piece.monthly]
-    daily = (
-        [piece.source for piece in pieces if not piece.monthly and piece.rows["day"].nunique() > 1]
-        if monthly
-        else []
-    )
-    if daily:
-        raise InputError(
-            f"{daily[0]} is daily but {monthly[0]} is monthly. Give files of one step."
-        )
+        coarse = [piece for piece in pieces if piece.interval_s >= DAY_S]
+        pieces = [_days(_concatenated(fine), options, notes), *coarse]
+    elif options.day_ends:
+        notes.append("--day-ends was not applied, because the record is not finer than daily.")
+    if monthly := [piece.source for piece in pieces if piece.monthly]:
+        for piece in pieces:
+            # A table with one date has no step of its own.
+            if not piece.monthly and set(piece.rows["day"]) != set(_first_of_month(piece)):
+                raise InputError(
+                    f"{piece.source} is daily but {monthly[0]} is monthly. Give files of one step."
+                )
     return _concatenated(pieces)
+
+
+def _first_of_month(piece: Readings) -> IntArray:
+    return first_days(months_of(piece.rows["day"].to_numpy()))
 
 
 def choose_stations(wanted: tuple[str, ...], names: list[str], source: str) -> list[str]:
@@ -59,17 +82,26 @@ def choose_stations(wanted: tuple[str, ...], names: list[str], source: str) -> l
 
 
 def _name_unnamed(pieces: list[Readings], notes: list[str]) -> list[Readings]:
-    """Tables with no station are one gauge's, unless they tell different rain for the same dates."""
+    """Files with no station are one gauge's, unless they give other rain for the same dates."""
     unnamed = [piece for piece in pieces if not piece.named]
     if len(unnamed) < 2:
         return pieces
     names = distinct(piece.stations[0] for piece in unnamed)
-    if not any(_are_two_gauges(*pair) for pair in combinations(unnamed, 2)):
+    if not _are_a_network(unnamed):
         names = names[:1] * len(names)
         sources = listed([piece.source for piece in unnamed], 4)
         notes.append(f"{sources} were joined as pieces of one record, named {names[0]!r}.")
     renamed = iter(names)
     return [piece if piece.named else replace(piece, stations=[next(renamed)]) for piece in pieces]
+
+
+def _are_a_network(pieces: list[Readings]) -> bool:
+    spans = [(piece, piece.rows["day"].min(), piece.rows["day"].max()) for piece in pieces]
+    return any(
+        _are_two_gauges(one, other)
+        for (one, first, last), (other, start, end) in combinations(spans, 2)
+        if first <= end and start <= last
+    )
 
 
 def _are_two_gauges(one: Readings, other: Readings) -> bool:
@@ -119,6 +151,9 @@ def _concatenated(pieces: list[Readings]) -> Readings:
         pd.concat([piece.rows for piece in pieces], ignore_index=True),
         pd.concat([piece.weather for piece in pieces], ignore_index=True),
         pieces[0].stations,
+        pieces[0].named,
+        unit_assumed=any(piece.unit_assumed for piece in pieces),
+        revised=any(piece.revised for piece in pieces),
         positions=np.fmax.reduce([piece.positions for piece in pieces]),
         faults=[fault for piece in pieces for fault in piece.faults],
         unused=list(dict.fromkeys(name for piece in pieces for name in piece.unused)),

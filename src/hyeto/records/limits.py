@@ -4,6 +4,7 @@ from hyeto.core.errors import InputError
 
 MAX_BYTES = 500_000_000
 MAX_VALUES = 100_000_000
+MAX_CELLS = 30_000_000
 FIRST_YEAR, LAST_YEAR = 1650, 2300
 STRAY_YEARS = 50
 

@@ -36,6 +36,7 @@ _NOT_A_DEPTH = (
     r"|probability|prob|chance|cover|type|form|\w+sform|max\w*|min(?<!\d min)|minimum|anom\w*"
     r"|normal|lag\w*|lead|next|tomorrow|yesterday|prev\w*|target|future|forecast|risk|manana"
     r"|amanha|demain|morgen|precipitable|year to date|ytd|annual|anual|rolling|t \d"
+    r"|precip(prob\w*|cover|type)"
 )
 _OTHER_WEATHER = (
     r"temp\w*|t|t ?(max|min|avg|mean|med|moy)|t[xngm]|tas(max|min)?|t 2 m|(max|min)(temp|t)|dew\w*"
@@ -67,8 +68,8 @@ _ROLES = {
     r"( (id|name|number|no|nr|num|code|codigo|abbr))?",
     "element": r"element|elemento|variable|variavel|parameter|parametro|parametre|datatype",
     "unit": r"units?|unidad|unidade|unite|einheit|eenheid",
-    "identifier": r"(.* )?(id|code|codigo|index|unnamed \d+|souid|elev|elevation|altitude?|alti"
-    r"|altura|height)( m)?|no|nr|n|row|record|serial|s no|sl no|week|weekday|name|x|y|",
+    "identifier": r"(.* )?(id|code|codigo|souid|elev|elevation|altitude?|alti|unnamed \d+)( m)?"
+    r"|(system )?index( \d)?|height|altura|no|nr|row|record|serial|sl? no|week|weekday|name|",
     "rain": rf"(?!.*\b({_NOT_A_DEPTH})\b)(.* )?({_RAIN})( .*)?",
     "rain code": r"(p|pr|pp|r|rr|rf|rd|rs|rsk|tp|ns|rr \d+)( (mm|cm|in|sum|total))?",
     "value": r"(data |daily |monthly )?(values?|valor|valeur|\w*wert|waarde|amount|depth|total"
@@ -77,6 +78,7 @@ _ROLES = {
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _ROLES.items()}
 TIME_ROLES = ("date", "year", "month", "day", "day of year")
+MEASURE_ROLES = ("rain", "rain code", "value", "weather", "other")
 
 
 def fold(text: str) -> str:

@@ -1,6 +1,8 @@
 """pandas and xarray objects to tables."""
 
 import math
+import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +10,9 @@ import xarray as xr
 
 from hyeto.core.errors import InputError
 from hyeto.records import limits
-from hyeto.records.names import mentions_rain, role
+from hyeto.records.dialects import Dialect
+from hyeto.records.names import role
+from hyeto.records.record import RAIN
 from hyeto.records.table import Table, distinct, unescaped
 
 
@@ -17,7 +21,8 @@ def series_table(series: pd.Series) -> Table:
     name = "" if series.name is None else str(series.name)
     if role(name) in ("rain", "rain code", "value", "weather"):
         return frame_table(series.to_frame(name), "The Series", "gauge")
-    return frame_table(series.to_frame("rain"), "The Series", name or "gauge")
+    table = frame_table(series.to_frame("rain"), "The Series", "gauge")
+    return replace(table, above=[["station", name]])
 
 
 def frame_table(frame: pd.DataFrame, source: str, stem: str) -> Table:
@@ -52,27 +57,38 @@ def dataset_table(data: xr.Dataset | xr.DataArray, source: str, stem: str) -> Ta
     timed = [name for name in timed if name != data[time].attrs.get("bounds")]
     if not timed:
         raise InputError(f"{source}: no variable runs along {time!r}. Give a file that has rain.")
-    rain = [name for name in timed if _is_rain(data[name])]
-    across = [dim for dim in data[(rain or timed)[0]].dims if dim != along]
+    rain = [name for name in timed if name == RAIN] or [
+        name for name in timed if _is_rain(data[name])
+    ]
+    coded = [name for name in timed if role(name) == "rain code"]
+    across = [dim for dim in data[[*rain, *coded, *timed][0]].dims if dim != along]
     shape = {dim: data.sizes[dim] for dim in [*across, along]}
     names = [name for name in timed if set(data[name].dims) == set(shape)]
     limits.check_values(source, math.prod(shape.values()) * len(names))
     places = _places(data, {dim: shape[dim] for dim in across})
     frame = places.loc[places.index.repeat(shape[along])].reset_index(drop=True)
     frame["date"] = np.tile(_dates(data, time, source), len(places))
-    units = {}
     for name in names:
-        label = name if name not in rain or role(name) == "rain" else f"{name} (rain)"
-        frame[label] = _plain(pd.Series(data[name].transpose(*shape).to_numpy().ravel()))
-        units[label] = str(data[name].attrs.get("units", ""))
+        frame[name] = _plain(pd.Series(data[name].transpose(*shape).to_numpy().ravel()))
+    dialect = Dialect(
+        "netcdf",
+        rain=(re.escape(rain[0]),) if len(rain) == 1 else (),
+        utc=" since " in str(data[time].attrs.get("units") or data[time].encoding.get("units")),
+    )
+    units = {name: _units(data[name]) for name in names}
     rows = pd.RangeIndex(1, len(frame) + 1)
-    return Table(source, stem, frame.set_axis(rows), units=units, row_word="value")
+    return Table(source, stem, frame.set_axis(rows), (), units, dialect, row_word="value")
+
+
+def _units(variable: xr.DataArray) -> str:
+    # ERA5's monthly means say "m", and are the mean of a day.
+    daily_mean = variable.attrs.get("GRIB_stepType") in ("avgad", "avgas")
+    return str(variable.attrs.get("units", "")) + "/day" * daily_mean
 
 
 def _is_rain(variable: xr.DataArray) -> bool:
-    described = str(variable.attrs.get("standard_name") or variable.attrs.get("long_name", ""))
-    named = role(str(variable.name)) in ("rain", "rain code")
-    return named or (mentions_rain(described) and role(described) == "rain")
+    described = variable.attrs.get("standard_name") or variable.attrs.get("long_name", "")
+    return "rain" in (role(str(variable.name)), role(str(described)))
 
 
 def _time_variable(data: xr.Dataset, source: str) -> str:

@@ -11,6 +11,7 @@ from hyeto.records.dates import DAY_S
 from hyeto.records.findings import Fault
 from hyeto.records.names import fold
 from hyeto.records.readings import Readings
+from hyeto.records.stations import station_times
 
 _STEADY_RUN = 12
 
@@ -18,7 +19,7 @@ _STEADY_RUN = 12
 def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
     """Return daily readings. A day with any reading missing has no total."""
     rows = readings.rows
-    keys = rows["station"].to_numpy() * 2**44 + rows["instant"].to_numpy()
+    keys = station_times(rows["station"].to_numpy(), rows["instant"].to_numpy())
     if not (np.diff(keys) > 0).all():
         order = np.lexsort((rows["rain"].notna(), keys))
         rows, keys = rows.iloc[order], keys[order]
@@ -35,7 +36,7 @@ def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
             faults += _repeats(rows, repeated)
             rows, keys = rows[~repeated], keys[~repeated]
         whole = _covered(rows, np.diff(keys), readings.interval_s)
-    days = rows["station"].to_numpy() * 2**44 + rows["day"].to_numpy()
+    days = station_times(rows["station"].to_numpy(), rows["day"].to_numpy())
     starts = np.flatnonzero(np.diff(days, prepend=days[0] - 1))
     daily = rows[["station", "day"]].iloc[starts].reset_index(drop=True)
     totals = np.add.reduceat(rows["rain"].to_numpy(), starts).round(9)

@@ -13,15 +13,15 @@ from hyeto.core.errors import InputError
 from hyeto.records.assembly import assemble
 from hyeto.records.clocks import day_end_s
 from hyeto.records.depths import check_assumed_mm
-from hyeto.records.files import file_tables
+from hyeto.records.files import file_stem, file_tables
 from hyeto.records.findings import date_of
-from hyeto.records.joining import choose_stations, join
+from hyeto.records.joining import choose_stations, join, join_parts
 from hyeto.records.months import sum_to_months
 from hyeto.records.objects import dataset_table, frame_table, series_table
 from hyeto.records.options import ReadOptions
 from hyeto.records.readings import Readings, read_table
 from hyeto.records.record import RAIN, Record
-from hyeto.records.table import Table, listed
+from hyeto.records.table import NoTableError, Table, listed
 
 
 def read(source: Any, *, issued: pd.Timestamp | str | None = None, **options: Any) -> Record:
@@ -58,13 +58,12 @@ def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp |
     if not sources:
         raise InputError("No record was given. Give a file, or a pandas or xarray object.")
     notes: list[str] = []
-    last_day = (
-        None if last is None else int(last.to_datetime64().astype("datetime64[D]").astype(int))
-    )
+    last_day = None if last is None else (last - date_of(0)).days
     pieces = []
     for source in sources:
-        parts = (read_table(table, options, last_day, notes) for table in _tables(source, notes))
-        pieces += _finest([part for part in parts if part], notes)
+        parts = _parts(_tables(source, notes), options, last_day, notes)
+        stem = file_stem(Path(source)) if isinstance(source, str | os.PathLike) else "gauge"
+        pieces += join_parts(parts, stem, notes)
     if not pieces:
         raise InputError(f"The record starts after --issued {last:%Y-%m-%d}. Give a later date.")
     record = assemble(join(pieces, options, notes), notes)
@@ -91,15 +90,20 @@ def _tables(source: Any, notes: list[str]) -> list[Table]:
     )
 
 
-def _finest(parts: list[Readings], notes: list[str]) -> list[Readings]:
-    """Of a workbook that has both, take the days and leave the monthly summary."""
-    daily = [part for part in parts if not part.monthly]
-    notes += [
-        f"{part.source} is monthly beside daily rain, so it was not read."
-        for part in parts
-        if daily and part.monthly
-    ]
-    return daily or parts
+def _parts(
+    tables: list[Table], options: ReadOptions, last_day: int | None, notes: list[str]
+) -> list[Readings]:
+    """Read the tables of one source, passing over sheets of annual totals or averages."""
+    parts, errors = [], []
+    for table in tables:
+        try:
+            parts.append(read_table(table, options, last_day, notes))
+        except NoTableError as error:
+            errors.append(error)
+            notes.append(f"{table.source} has no dates, and was not read.")
+    if not parts:
+        raise errors[0]
+    return [part for part in parts if part]
 
 
 def _check_assumed_units(record: Record, pieces: list[Readings], notes: list[str]) -> None:
@@ -113,9 +117,8 @@ def _check_assumed_units(record: Record, pieces: list[Readings], notes: list[str
         )
     if assumed:
         others = f" and {len(assumed) - 1} more" if len(assumed) > 1 else ""
-        notes.append(
-            f"{assumed[0].source}{others}: no unit is stated, so mm was assumed; --units sets another."
-        )
+        files = f"{assumed[0].source}{others}"
+        notes.append(f"{files}: no unit is stated, so mm was assumed. --units sets another.")
 
 
 def _narrowed(record: Record, options: ReadOptions, last: pd.Timestamp | None) -> Record:

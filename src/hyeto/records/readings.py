@@ -18,6 +18,8 @@ from hyeto.records.options import ReadOptions
 from hyeto.records.stations import Stations, find_stations, positions
 from hyeto.records.table import Table, listed
 
+_DAYS_TO_SHOW_THE_STEP = 100
+
 
 @dataclass
 class Readings:
@@ -39,6 +41,7 @@ class Readings:
     unused: list[str] = field(default_factory=list)
     yes_no: list[str] = field(default_factory=list)
     unit_assumed: bool = False
+    revised: bool = False
     attrs: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -51,6 +54,11 @@ def read_table(
 ) -> Readings | None:
     """Return a table's readings up to a day, or None if they are all later."""
     table, dates, used = date_rows(as_long(table, options, notes), options, notes)
+    if last_day is not None:
+        if not (near := dates.days <= last_day + _DAYS_TO_SHOW_THE_STEP).any():
+            return None
+        table, dates = table.where(near), dates.take(near)
+    check_span(table, dates.days, used[0])
     stations = find_stations(table, dates, used, options)
     timing = time_rows(table, dates, stations.codes, used, options)
     # No value is looked at before this cut, so later data can change no decision.
@@ -58,10 +66,10 @@ def read_table(
         if not known.any():
             return None
         table, dates = table.where(known), dates.take(known)
-        stations = stations._replace(codes=stations.codes[known])
+        codes, present = pd.factorize(stations.codes[known])
+        stations = stations._replace(codes=codes, names=[stations.names[code] for code in present])
         clock = {name: values[known] for name, values in timing.clock.items()}
         timing = Timing(timing.interval_s, timing.days[known], clock)
-    check_span(table, dates.days, used[0])
     return _measure(table, dates, timing, stations, [*used, stations.column or ""], options, notes)
 
 
@@ -88,7 +96,9 @@ def _measure(
     blocks, faults, units = [], [], []
     for gauge, (name, numbers) in enumerate(columns.rain.items()):
         units.append(
-            option_unit(options.units) if options.units else stated_unit(table, name, numbers)
+            option_unit(options.units)
+            if options.units
+            else stated_unit(table, name, numbers, notes)
         )
         codes = stations.codes + gauge
         faults += _unreal_dates(table.frame[name], dates, codes)
@@ -116,6 +126,7 @@ def _measure(
         unused=[name for name in columns.others if name not in others],
         yes_no=[name for name, numbers in others.items() if numbers.are_yes_no],
         unit_assumed=None in units,
+        revised=table.dialect.revised,
         attrs=attrs,
     )
 

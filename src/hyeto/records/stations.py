@@ -1,18 +1,20 @@
 """Which station each row belongs to, and where the stations are."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
-from hyeto.records.cells import read_numbers
+from hyeto.records.cells import Kind, read_numbers
 from hyeto.records.dates import DAY_S, Dates
-from hyeto.records.names import fold
+from hyeto.records.names import fold, role
 from hyeto.records.options import ReadOptions
 from hyeto.records.table import Table, closest, unescaped
 
+STATION_STRIDE = 2**44
 _NAME_KEYS = r"^(?:station(?: ?name)?|nome|estaci[oó]n|esta[cç][aã]o)(?=\s*[:=\t])"
 _POSITION_KEYS = {"latitude": "lat|latitude?", "longitude": "lon|long|longitude?"}
 
@@ -28,18 +30,27 @@ class Stations(NamedTuple):
 
 def find_stations(table: Table, dates: Dates, used: list[str], options: ReadOptions) -> Stations:
     """Return the stations in a table that has a row per station and date."""
-    named = sorted(table.with_role("station"), key=lambda name: fold(name) != "station")
+    times = (dates.days * DAY_S + dates.seconds).astype(np.int64)
+    named = [_from_column(table, name, times) for name in table.with_role("station")]
+    named = sorted((found for found in named if found.names != [""]), key=_preference)
     labels = [name for name in table.with_role("identifier", "other") if name not in used]
-    for name in named + labels if options.station else ():
+    if options.station:
         # People know a station by its name or by its number.
-        if name in named or (fold(name).split() or [""])[0] in ("name", "nom", "nome", "nombre"):
-            stations = _from_column(table, name)
+        aliases = [name for name in labels if re.match(r"(name|nom|nome|nombre)\b", fold(name))]
+        for stations in named + [_from_column(table, name, times) for name in aliases]:
             if any(closest(wanted, stations.names) for wanted in options.station):
                 return stations
-    for name in named:
-        if (stations := _from_column(table, name)).names != [""]:
-            return stations
-    return _by_repeats(table, dates, labels) or _from_title(table)
+    return named[0] if named else _by_repeats(table, times, labels) or _from_title(table)
+
+
+def station_times(stations: IntArray, times: IntArray) -> IntArray:
+    """Return one number for each pair, which sorts by station and then by time."""
+    return stations.astype(np.int64) * STATION_STRIDE + times
+
+
+def _preference(stations: Stations) -> tuple[int, bool, bool]:
+    name = fold(stations.column or "")
+    return -len(stations.names), name != "station", "name" not in name
 
 
 def positions(table: Table, stations: Stations) -> FloatArray:
@@ -59,37 +70,50 @@ def positions(table: Table, stations: Stations) -> FloatArray:
     return found
 
 
-def _from_column(table: Table, name: str) -> Stations:
+def _from_column(table: Table, name: str, times: IntArray) -> Stations:
     codes, labels = table.frame[name].factorize(use_na_sentinel=False)
-    texts = labels.astype("str").fillna("").tolist()
+    texts = [_clean(text) for text in labels.astype("str").fillna("").tolist()]
     if labels.dtype.kind == "f":
         texts = [text.removesuffix(".0") for text in texts]
-    if "" in texts and len(texts) > 1:
-        # People write a station's name once, on its first row.
-        carried = pd.Series(codes).where(codes != texts.index("")).ffill().bfill()
-        codes, kept = carried.astype(int).factorize()
-        texts = [texts[code] for code in kept]
-    return Stations(codes, [unescaped(text) for text in texts], column=name)
+    keys = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in texts]
+    if len(set(keys)) == len(keys) and ("" not in texts or len(texts) == 1):
+        return Stations(codes, texts, column=name)
+    # People write a name once, on its first row, and do not always type it alike.
+    carried = pd.Series(codes).mask((np.array(texts) == "")[codes]).ffill().bfill().fillna(0)
+    codes = carried.to_numpy(dtype=np.int64)
+    for spellings in (keys, texts):
+        merged = pd.Index(spellings).factorize()[0][codes]
+        if len(pd.unique(station_times(merged, times))) == len(
+            pd.unique(station_times(codes, times))
+        ):
+            break
+    merged = pd.factorize(merged)[0]
+    usual = pd.Series(codes).groupby(merged).agg(lambda same: same.mode().iloc[0])
+    return Stations(merged, [texts[code] for code in usual], column=name)
 
 
-def _by_repeats(table: Table, dates: Dates, labels: list[str]) -> Stations | None:
+def _clean(name: str) -> str:
+    """Return a name on one line, without the codes that control a terminal."""
+    name = re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]", "", unescaped(name))
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def _by_repeats(table: Table, times: IntArray, labels: list[str]) -> Stations | None:
     """Where dates repeat, return the stations of the column that tells the repeats apart."""
-    times = (dates.days * DAY_S + dates.seconds).astype(np.int64)
     if (np.diff(times) > 0).all() or (count := len(pd.unique(times))) > 0.8 * len(times):
         return None
-    words = [
-        name
+    candidates = [
+        _from_column(table, name, times)
         for name in labels
-        if name in table.with_role("identifier") or read_numbers(table.frame[name]).are_text
+        if role(name) == "identifier" or (read_numbers(table.frame[name]).kinds == Kind.TEXT).any()
     ]
-    candidates = [_from_column(table, name) for name in words]
     if len(place := table.with_role("latitude")[:1] + table.with_role("longitude")[:1]) == 2:
-        north, east = (table.frame[name].astype("str") for name in place)
+        north, east = (table.frame[name].astype("str").fillna("") for name in place)
         codes, names = (north + " " + east).factorize()
-        candidates.append(Stations(codes, names.fillna("").tolist()))
+        candidates.append(Stations(codes, names.tolist()))
     for stations in candidates:
         few = len(stations.names) <= max(len(times) / 3, 3 * len(times) / count)
-        apart = len(pd.unique(stations.codes.astype(np.int64) * 2**44 + times))
+        apart = len(pd.unique(station_times(stations.codes, times)))
         if few and len(stations.names) < len(times) and apart > 0.95 * len(times):
             return stations
     return None
@@ -97,6 +121,6 @@ def _by_repeats(table: Table, dates: Dates, labels: list[str]) -> Stations | Non
 
 def _from_title(table: Table) -> Stations:
     found = table.dialect.station and re.search(table.dialect.station, table.title)
-    name = (found[1] if found else table.fact(_NAME_KEYS, r"[^\t\n]*\w[^\t\n]*") or "").strip()
-    name = name.replace("\t", ", ")
+    stated = found[1] if found else table.fact(_NAME_KEYS, r"[^\t\n]*\w[^\t\n]*")
+    name = _clean((stated or "").replace("\t", ", "))
     return Stations(np.zeros(len(table), dtype=np.int64), [name or table.stem], named=bool(name))

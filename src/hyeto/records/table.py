@@ -12,7 +12,11 @@ import pandas as pd
 from hyeto.core.arrays import BoolArray
 from hyeto.core.errors import InputError
 from hyeto.records.dialects import Dialect, matching, recognise
-from hyeto.records.names import fold, role
+from hyeto.records.names import fold, mentions_rain, role
+
+
+class NoTableError(InputError):
+    """A file or sheet has no dated rows, like the notes and summaries that come with a record."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +38,9 @@ class Table:
     def __len__(self) -> int:
         return len(self.frame)
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
-        return list(self.frame.columns)
+        return self.frame.columns.tolist()
 
     @cached_property
     def title(self) -> str:
@@ -54,8 +58,18 @@ class Table:
 
     def with_role(self, *roles: str) -> list[str]:
         """Return the columns whose names have one of these roles, less those that are ignored."""
+        return [name for name, kind in self._roles.items() if kind in roles]
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
         ignored = matching(self.dialect.ignore, self.names)
-        return [name for name in self.names if role(name) in roles and name not in ignored]
+        roles = {name: role(name) for name in self.names if name not in ignored}
+        for name in [name for name, kind in roles.items() if kind == "station"]:
+            # "North gauge" or "Central Station" may head that gauge's readings.
+            depths = self.frame[name].iloc[:400].astype("str").str.fullmatch(r"\d+[.,]\d*[1-9]")
+            if depths.any() and self.frame[name].iloc[:400].nunique() > 3:
+                roles[name] = "rain" if mentions_rain(name) else "other"
+        return roles
 
     def column(self, name: str, option: str) -> str:
         """Return the column that a user named with an option."""

@@ -20,7 +20,7 @@ CHOICES = "mm, 0.1mm, cm, m, in, 0.01in, mm/day, mm/h or 'kg m-2 s-1'"
 _MM = r"(mm|mil+imet\w+|(kg|l)[ ./]*m[\^* ]*-?2)"
 _INCH = r"(inch(es)?|pulgadas?|polegadas?|pouces?|zoll)"
 _TENTH = r"(0[.,]1|1/10\w*|tenths?|tiende|zehntel|decim[ao]s|dixiemes?)"
-_IN = r"(?:^|(?<=[(\[,_]))ins?(?=$|[)\]/])|(?<=[ .])ins?\.?$"
+_IN = r"(?:^|(?<=[(\[,_]))ins?(?=$|\.?[)\]/])|(?<=[ .])ins?\.?$"
 _DEPTHS = [
     (Unit("0.01 in", 0.254), rf"(0[.,]01|1/100|hundredths?)[ _]*(of )?(an )?({_INCH}|in)"),
     (TENTHS, rf"{_TENTH}[ _]*((of|de)[ _])?(a )?{_MM}|mm ?[*x/] ?10(?![ \d]*min)|tenths(?! of)"),
@@ -36,7 +36,7 @@ def unit_in(text: str) -> Unit | None:
     """Return the unit that a header, attribute or option states, if any."""
     text = unicodedata.normalize("NFKD", text).strip()
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.replace("\N{MINUS SIGN}", "-"))
-    text = re.sub(r"^rain(?=(mm|in|cm)$)", "rain ", text.encode("ascii", "ignore").decode().lower())
+    text = re.sub(r"rain(?=(mm|in|cm)$)", "rain ", text.encode("ascii", "ignore").decode().lower())
     for unit, pattern in _DEPTHS:
         if found := re.search(rf"(?<![a-z])({pattern})(?![a-z])", text):
             return _with_period(unit, text[found.end() :])
