@@ -62,9 +62,9 @@ class Distribution:
     def blend(cls, parts: Sequence[Self], weights: ArrayLike) -> Self:
         """Average the chances of rain, and the wet quantiles by each part's share of that chance.
 
-        The blend's mean is the weighted mean of the parts' means.
+        A part's weight is one number, or one per row. The blend's mean is the weighted mean of the parts' means.
         """
-        shares = np.asarray(weights, float)[:, None] * [1 - part.p_dry for part in parts]
+        shares = np.reshape(weights, (len(parts), -1)) * [1 - part.p_dry for part in parts]
         p_rain = shares.sum(axis=0)
         shares /= np.maximum(p_rain, 1e-300)
         wet_mm, excess_mm = np.zeros_like(parts[0].wet_mm), np.zeros_like(p_rain)

@@ -3,7 +3,7 @@
 from typing import Literal
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit, logit, softmax
 
 from hyeto.core.arrays import FloatArray
 
@@ -17,7 +17,7 @@ def smooth_cycle(
     """Return sums / counts for each slot of the year, smoothed by a penalised cyclic spline.
 
     A chance is fitted as a binomial on the logit scale, a depth as a gamma on the log scale.
-    The stiffness is the one with the best information criterion. Empty slots are bridged.
+    Curves of every stiffness are averaged by an information criterion. Empty slots are bridged.
     """
     slots = len(counts)
     same = np.eye(slots)
@@ -25,7 +25,7 @@ def smooth_cycle(
     roughness = curvature.T @ curvature * (slots / 12) ** 3
     link, inverse = (logit, expit) if kind == "chance" else (np.log, np.exp)
     curve = np.full(slots, link(sums.sum() / counts.sum()))
-    fits = []
+    criteria, curves = [], []
     for stiffness in np.logspace(3.5, -1.5, 11):
         for _ in range(3):
             mean = inverse(curve)
@@ -41,5 +41,6 @@ def smooth_cycle(
         else:
             loss = sums @ np.exp(-curve) + counts @ curve
         parameters = np.diag(covariance) @ weight
-        fits.append((2 * loss / dispersion + _COST_PER_PARAMETER * parameters, curve))
-    return inverse(min(fits, key=lambda fit: fit[0])[1])
+        criteria.append(2 * loss / dispersion + _COST_PER_PARAMETER * parameters)
+        curves.append(curve)
+    return inverse(softmax(-np.array(criteria) / 2) @ curves)

@@ -15,11 +15,10 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.distribution import WET_LEVELS, Distribution
 from hyeto.distribution.distribution import TAIL
 from hyeto.features.cycle import smooth_cycle
-from hyeto.features.lags import fading_mean
-from hyeto.features.season import Seasons
+from hyeto.features.drift import drift, month_of
+from hyeto.features.season import Seasons, months_apart
 
-# The share of the last decade's excess or shortfall that is expected to last.
-DRIFT_YEARS, DRIFT_TRUST = 10, 0.5
+_GAMMA_WORTH = 200  # In wet values.
 _NOMINAL_MM = 0.1  # The wet depth assumed where it has never rained.
 
 
@@ -27,8 +26,9 @@ _NOMINAL_MM = 0.1  # The wet depth assumed where it has never rained.
 class Normals:
     """A smooth climatology per slot of the year, and how the recent years depart from it.
 
-    `drift[origin]` scales the wet depths of forecasts issued at that step, and depends on no
-    later rain. Methods take the `steps` forecast and the `origins` they are forecast from.
+    `drift[origin, month]` scales the wet depths of forecasts issued at that step for that calendar
+    month, and depends on no later rain.
+    Methods take the `steps` forecast and the `origins` they are forecast from.
     """
 
     usual: Distribution
@@ -42,15 +42,10 @@ class Normals:
         # Wet spells, and totals that overlap, make the steps fewer than they seem.
         overlap = length * (1.5 if seasons.slots > 12 else 1.0)
         usual = _by_slot(totals[steps], seasons.slot[steps], seasons.slots, overlap)
-        mean_mm = usual.mean()
-        excess = totals - mean_mm[seasons.slot[: len(totals)]]
-        known = np.concatenate([np.zeros(length - 1), excess])[: len(totals)]
-        steps_per_year = 12 if seasons.slots == 12 else 365.25
-        share = fading_mean(known, DRIFT_YEARS * steps_per_year) / mean_mm.mean()
-        return cls(usual, seasons.slot, np.clip(1 + DRIFT_TRUST * share, 0.5, 2))
+        return cls(usual, seasons.slot, drift(totals, length, usual.mean(), seasons))
 
     def mean_mm(self, steps: IntArray, origins: IntArray) -> FloatArray:
-        return self.usual.mean()[self.slot[steps]] * self.drift[origins]
+        return self.usual.mean()[self.slot[steps]] * self._drift(steps, origins)
 
     def p_dry(self, steps: IntArray) -> FloatArray:
         return self.usual.p_dry[self.slot[steps]]
@@ -67,7 +62,10 @@ class Normals:
     def to_standard(self, depth_mm: FloatArray, steps: IntArray, origins: IntArray) -> FloatArray:
         """Return depths on the standard scale; zeros and gaps stay as they are."""
         standard, wet = depth_mm.copy(), depth_mm > 0
-        usual, depth = self.usual[self.slot[steps[wet]]], (depth_mm / self.drift[origins])[wet]
+        usual, depth = (
+            self.usual[self.slot[steps[wet]]],
+            depth_mm[wet] / self._drift(steps, origins)[wet],
+        )
         level = (usual.wet_cdf(depth * (1 - 1e-6)) + usual.wet_cdf(depth * (1 + 1e-6))) / 2
         standard[wet] = -np.log1p(-np.clip(level, 0.003, 0.9995))
         return standard
@@ -77,7 +75,7 @@ class Normals:
         # The tail's mean is carried over as that of two depths, one either side of it.
         tail = standard.wet_mm[:, -1:] + standard.excess_mm[:, None] * [0.586, 3.414]
         levels = -np.expm1(-np.minimum(np.hstack([standard.wet_mm, tail]), 15))
-        depths = self.usual[self.slot[steps]].wet_ppf(levels) * self.drift[origins, None]
+        depths = self.usual[self.slot[steps]].wet_ppf(levels) * self._drift(steps, origins)[:, None]
         excess_mm = depths[:, -2:] @ [0.8535, 0.1465] - depths[:, -3]
         return Distribution(standard.p_dry, depths[:, :-2], np.maximum(excess_mm, 1e-3))
 
@@ -87,6 +85,9 @@ class Normals:
         wet_level = -np.expm1(-self.to_standard(depth_mm, steps, origins))
         dry = -np.exp(-(ndtri(p_dry) ** 2) / 2) / np.sqrt(2 * np.pi) / p_dry
         return np.where(depth_mm == 0, dry, ndtri(p_dry + (1 - p_dry) * wet_level))
+
+    def _drift(self, steps: IntArray, origins: IntArray) -> FloatArray:
+        return self.drift[origins, month_of(self.slot[steps], len(self.usual))]
 
 
 def _by_slot(depth_mm: FloatArray, slot: IntArray, slots: int, overlap: float) -> Distribution:
@@ -104,10 +105,8 @@ def _by_slot(depth_mm: FloatArray, slot: IntArray, slots: int, overlap: float) -
     mean_mm = smooth_cycle(sums, wet_counts.astype(float), "depth", dispersion * overlap)
 
     # A slot's shape is borrowed from those near it in the year and in wetness.
-    apart = np.abs(np.subtract.outer(np.arange(slots), np.arange(slots)))
-    months = np.minimum(apart, slots - apart) * 12 / slots
     unlike = np.subtract.outer(np.log(mean_mm), np.log(mean_mm))
-    kinship = np.exp(-((months / 2) ** 2 + (unlike / 0.5) ** 2) / 2) + 1e-3
+    kinship = np.exp(-((months_apart(slots) / 1.5) ** 2 + (unlike / 0.4) ** 2) / 2) + 1e-3
     ratio = depth_mm / mean_mm[slot]
     order = np.argsort(ratio)
     ratio, slot = ratio[order], slot[order]
@@ -118,5 +117,15 @@ def _by_slot(depth_mm: FloatArray, slot: IntArray, slots: int, overlap: float) -
         excess[row] = weight @ np.maximum(ratio - quantiles[row, -1], 0) / TAIL
     # The record's least depth belongs to some other season, and a short record has no tail.
     quantiles[:, 0] = np.maximum(quantiles[:, 0], 3 * quantiles[:, 1] - 2 * quantiles[:, 2])
-    excess = np.maximum(excess, 0.1 * quantiles[:, -1])
-    return Distribution(p_dry, quantiles * mean_mm[:, None], excess * mean_mm)
+    seen = Distribution(p_dry, quantiles, np.maximum(excess, 0.1 * quantiles[:, -1]))
+
+    # The fewer values a slot has to go on, the more it leans on a gamma's shape.
+    weights = kinship / (kinship @ wet_counts)[:, None]
+    level = weights @ np.bincount(slot, ratio, minlength=slots)
+    skew = np.log(level) - weights @ np.bincount(slot, np.log(ratio), minlength=slots)
+    skew = np.maximum(skew, 1e-4)
+    thom_shape = (1 + np.sqrt(1 + 4 * skew / 3)) / (4 * skew)
+    leaning = _GAMMA_WORTH / (_GAMMA_WORTH + 1 / (weights**2 @ wet_counts))
+    gamma = Distribution.from_gamma(p_dry, level, thom_shape)
+    shape = Distribution.blend([seen, gamma], [1 - leaning, leaning])
+    return Distribution(p_dry, shape.wet_mm * mean_mm[:, None], shape.excess_mm * mean_mm)

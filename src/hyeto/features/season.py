@@ -55,6 +55,12 @@ class Seasons:
         return anomaly / np.maximum(size[: len(anomaly)], floor) / np.sqrt(np.pi / 2)
 
 
+def months_apart(slots: int) -> FloatArray:
+    """Return how far every slot of the year is from every other, the short way round."""
+    apart = np.abs(np.subtract.outer(np.arange(slots), np.arange(slots)))
+    return np.minimum(apart, slots - apart) * 12 / slots
+
+
 def anomalies(record: Record) -> FloatArray:
     """Return a one-station record's rain less the usual rain for the time of year, in mm."""
     return Seasons.of(record).anomaly(record.values(), len(record) - 1)

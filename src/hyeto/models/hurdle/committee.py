@@ -11,7 +11,8 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import NonNegative
 from hyeto.models.hurdle.base import HurdleModel
 
-_BATCH, _RATE, _DROPOUT = 256, 0.005, 0.2
+_BATCH, _RATE, _DROPOUT = 256, 0.008, 0.2
+_FOREMOST = ("state", "season", "rain")
 _MAX_UPDATES = 1000
 
 
@@ -30,7 +31,9 @@ class Committee(HurdleModel):
     random_state: int | None = None
 
     def _fit(self, X: FloatArray, odds: FloatArray, wet: FloatArray, score: FloatArray) -> None:
-        rng = np.random.default_rng(self.random_state)
+        # Shrinking an input makes it dearer to use, so the past must earn its place.
+        self.emphasis_ = np.where(np.isin(self.roles_, _FOREMOST), 1.2, 0.18).astype(X.dtype)
+        X, rng = X * self.emphasis_, np.random.default_rng(self.random_state)
         inputs, hidden, outputs = X.shape[1], self.members * self.units, 3 * self.leads_
         shapes = [
             (inputs, hidden),
@@ -85,7 +88,8 @@ class Committee(HurdleModel):
         return hidden, hidden @ second + second_bias
 
     def _predict(self, X: FloatArray, odds: FloatArray) -> FloatArray:
-        log_odds, mean, log_variance = np.split(self._forward(X)[1].mean(axis=0).T, 3)
+        _, outputs = self._forward(X * self.emphasis_)
+        log_odds, mean, log_variance = np.split(outputs.mean(axis=0).T, 3)
         return np.stack([odds.T + log_odds, mean, np.exp(log_variance / 2)])
 
 

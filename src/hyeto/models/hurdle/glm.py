@@ -16,8 +16,8 @@ class HurdleGLM(HurdleModel):
     """Logistic regression for the chance of rain, then linear regression for its normal score.
 
     Each role's columns share a penalty. With `interactions`, the `state` columns are also
-    multiplied by each other and by the `season` columns, as two more groups. The depth's
-    regression sees the fitted log odds too, and the spread follows the mean.
+    multiplied by each other and by the `season` columns, in groups of their own. The depth's
+    regression sees the fitted log odds too.
     """
 
     interactions: bool = True
@@ -30,7 +30,10 @@ class HurdleGLM(HurdleModel):
             self.rotation_ = (axes / np.sqrt(np.maximum(variance, 0.1)))[:, -_MAX_STATES:]
         seasonal, products = self._interactions(X)
         self.centre_ = products.mean(axis=0)
-        roles = [*self.roles_, *["by season"] * seasonal.shape[1], *["product"] * products.shape[1]]
+        # The first state is the latest rain, which changes the meaning of all the others.
+        pairs = zip(*np.triu_indices(self.rotation_.shape[1] * self.interactions), strict=True)
+        kinds = [f"product {first == second} {first == 0}" for first, second in pairs]
+        roles = [*self.roles_, *["by season"] * seasonal.shape[1], *kinds]
         groups = np.unique([*roles, "constant"], return_inverse=True)[1]
         design = self._design(X)
 
@@ -41,19 +44,16 @@ class HurdleGLM(HurdleModel):
             rows, depth_score = _with_index(design[rained], chance), score[rained, lead]
             with_index = np.append(groups, [groups.max() + 1] * 2)
             depth, variance = Shrinkage(with_index).linear(rows, depth_score)
-            mean = rows @ depth
-            surprise = ((depth_score - mean) ** 2 / variance - 1) / np.sqrt(2)
-            slope = surprise @ mean / (mean @ mean + 30) * np.sqrt(2)
             # The scores vary by 1 by construction, so only the share explained is learnt.
             total = (depth_score @ depth_score + 1) / (len(depth_score) + 1)
-            self.fits_.append((chance, depth, min(variance / total, 1), slope))
+            self.fits_.append((chance, depth, np.sqrt(min(variance / total, 1))))
 
     def _predict(self, X: FloatArray, odds: FloatArray) -> FloatArray:
         design, result = self._design(X), np.empty((3, self.leads_, len(X)))
-        for lead, (chance, depth, variance, slope) in enumerate(self.fits_):
-            mean = _with_index(design, chance) @ depth
-            spread = np.sqrt(variance * np.exp(np.clip(slope * mean, -1, 1)))
-            result[:, lead] = odds[:, lead] + design @ chance, mean, spread
+        for lead, (chance, depth, spread) in enumerate(self.fits_):
+            result[0, lead] = odds[:, lead] + design @ chance
+            result[1, lead] = _with_index(design, chance) @ depth
+            result[2, lead] = spread
         return result
 
     def _design(self, X: FloatArray) -> FloatArray:
