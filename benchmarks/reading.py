@@ -3,65 +3,73 @@
     python benchmarks/reading.py
 
 pandas only parses. hyeto also finds the header, checks the values, looks for give-away columns
-and builds the calendar. Warm is the least CPU time of three calls; cold is a whole process.
+and builds the calendar. Warm is the least CPU time of four calls; cold is a whole process.
 """
 
 import sys
 import tempfile
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-import numpy as np
-import pandas as pd
-from measure import ONE_THREAD, call, command, print_table
-from threadpoolctl import threadpool_limits
+from measure import ONE_THREAD, command, print_table
 
-from hyeto.records.reader import read
+ENVIRONMENT = ONE_THREAD | {"PYTHONPATH": str(Path(__file__).parent)}
+ISO, DAY_FIRST = "%Y-%m-%d", "%d/%m/%Y"
+CASES = {
+    "1 gauge, 5 other columns": ((1, 14_610, "D", 5), ISO),
+    "10 gauges": ((10, 10_000, "D", 0), ISO),
+    "100 gauges": ((100, 10_000, "D", 0), ISO),
+    "100 gauges, 3 other columns": ((100, 10_000, "D", 3), ISO),
+    "100 gauges, day first": ((100, 10_000, "D", 0), DAY_FIRST),
+    "10-minute logger": ((1, 1_000_000, "10min", 0), f"{ISO} %H:%M:%S"),
+    "10-minute logger, day first": ((1, 1_000_000, "10min", 0), f"{DAY_FIRST} %H:%M"),
+}
+READERS = {
+    "from hyeto.records.reader import read": "read(path)",
+    "import pandas": "pandas.read_csv(path, parse_dates=['date'], date_format=date_format)",
+}
 
 
-def table(stations: int, steps: int, step: str, weather: int = 0) -> pd.DataFrame:
+def write(path: str, case: str) -> None:
+    import numpy as np
+    import pandas as pd
+
+    (stations, steps, step, weather), date_format = CASES[case]
     rng, size = np.random.default_rng(0), stations * steps
+    dates = pd.date_range("1980-01-01", periods=steps, freq=step).strftime(date_format)
     columns = {
         "station": np.repeat([f"G{number:04}" for number in range(stations)], steps),
-        "date": np.tile(pd.date_range("1980-01-01", periods=steps, freq=step), stations),
+        "date": np.tile(dates, stations),
         "rain_mm": (rng.gamma(0.7, 8, size) * (rng.random(size) < 0.4)).round(1),
     }
     columns |= {f"temp_{n}": rng.normal(15, 6, size).round(1) for n in range(weather)}
-    return pd.DataFrame(columns).iloc[:, int(stations == 1) :]
-
-
-def cases() -> Iterator[tuple[str, pd.DataFrame, str]]:
-    yield "1 gauge, 40 years, 5 other columns", table(1, 14_610, "D", 5), "%Y-%m-%d"
-    yield "10 gauges, daily", table(10, 10_000, "D"), "%Y-%m-%d"
-    yield "100 gauges, daily", table(100, 10_000, "D"), "%Y-%m-%d"
-    yield "100 gauges, 3 other columns", table(100, 10_000, "D", 3), "%Y-%m-%d"
-    yield "100 gauges, day first", table(100, 10_000, "D"), "%d/%m/%Y"
-    yield "1 logger, 10 minutes", table(1, 1_000_000, "10min"), "%Y-%m-%d %H:%M:%S"
-    yield "1 logger, day first", table(1, 1_000_000, "10min"), "%d/%m/%Y %H:%M"
+    pd.DataFrame(columns).iloc[:, int(stations == 1) :].to_csv(path, index=False)
 
 
 def measure(path: Path, date_format: str) -> list[object]:
-    settings = {"parse_dates": ["date"], "date_format": date_format}
-    ours, peer = call(partial(read, path), 3), call(partial(pd.read_csv, path, **settings), 3)
-    cold, cold_peer = (
-        command([sys.executable, "-c", code, path], **ONE_THREAD)
-        for code in (
-            "import sys; from hyeto.records.reader import read; read(sys.argv[1])",
-            f"import sys, pandas; pandas.read_csv(sys.argv[1], **{settings})",
+    warm, cold = [], []
+    for imports, reading in READERS.items():
+        setup = f"{imports}; path, date_format = {str(path)!r}, {date_format!r}"
+        timed = f"import measure; print(measure.call(lambda: {reading}, 4).cpu_s)"
+        warm.append(
+            float(command([sys.executable, "-c", f"{setup}; {timed}"], **ENVIRONMENT).output)
         )
-    )
-    ratios = [ours.cpu_s / peer.cpu_s, cold.cpu_s / cold_peer.cpu_s]
-    return [ours.cpu_s, peer.cpu_s, *ratios, round(cold.peak_mb), round(cold_peer.peak_mb)]
+        cold.append(command([sys.executable, "-c", f"{setup}; {reading}"], **ENVIRONMENT))
+    return [
+        *warm,
+        warm[0] / warm[1],
+        cold[0].cpu_s / cold[1].cpu_s,
+        *(round(cost.peak_mb) for cost in cold),
+    ]
 
 
 def main() -> None:
     rows = []
-    with tempfile.TemporaryDirectory() as folder, threadpool_limits(1):
+    with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "rain.csv"
-        for name, frame, date_format in cases():
-            frame.to_csv(path, index=False, date_format=date_format)
-            rows.append([name, f"{len(frame):,}", *measure(path, date_format)])
+        for case, ((stations, steps, *_), date_format) in CASES.items():
+            # A child's peak memory starts at its parent's, so this process stays small.
+            command([sys.executable, __file__, path, case])
+            rows.append([case, f"{stations * steps:,}", *measure(path, date_format)])
     header = [
         "File",
         "Rows",
@@ -76,4 +84,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    write(*sys.argv[1:]) if sys.argv[1:] else main()

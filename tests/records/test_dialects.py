@@ -20,8 +20,8 @@ SAMPLES = {
         [1.2, NAN, 0],
     ),
     "noaa": (
-        '"STATION","DATE","NAME","PRCP","PRCP_ATTRIBUTES"\n"US1","2020-01-01","A, US","   12",",,7"'
-        '\n"US1","2020-01-02","A, US","  900",",O,7,0700"\n"US1","2020-01-03","A, US","    0","T,,7"',
+        '"STATION","DATE","NAME","PRCP","PRCP_ATTRIBUTES"\n"US1","2020-01-01","A,B","   12",",,7"'
+        '\n"US1","2020-01-02","A,B","  900",",O,7,0700"\n"US1","2020-01-03","A,B","    0","T,,7"',
         [1.2, NAN, 0],
     ),
     "noaa-gsod": (
@@ -66,9 +66,11 @@ SAMPLES = {
         [1.2, 0],
     ),
     "smhi": (
-        "Stationsnamn;Stationsnummer\nKramfors;127560\n\nTidsperiod (fr.o.m);Tidsperiod (t.o.m);Höjd\n"
+        "Stationsnamn;Stationsnummer\nKramfors;127560\n\n"
+        "Tidsperiod (fr.o.m);Tidsperiod (t.o.m);Höjd\n"
         "1951-01-01 00:00:00;1993-02-28 23:59:59;87.0\n\n"
-        "Från Datum Tid (UTC);Till Datum Tid (UTC);Representativt dygn;Nederbördsmängd;Kvalitet;;Tid:\n"
+        "Från Datum Tid (UTC);Till Datum Tid (UTC);Representativt dygn;"
+        "Nederbördsmängd;Kvalitet;;Tid:\n"
         "2020-01-01 06:00:01;2020-01-02 06:00:00;2020-01-01;2.0;G;;Kontrollerade data\n"
         "2020-01-02 06:00:01;2020-01-03 06:00:00;2020-01-02;0.0;G",
         [2, 0],

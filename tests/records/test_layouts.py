@@ -191,7 +191,7 @@ def test_long_table_of_stations(read_text, days, column):
     assert record.stations == ["007", "A"]
     np.testing.assert_allclose(record.select("A").values()[4:], [np.nan, *days[5:] + 1])
     assert read_text(f"{column},date,rain", *lines, station="a").dates[0] == days.index[5]
-    with pytest.raises(InputError, match="no station 'B'. Choose from '007', 'A'"):
+    with pytest.raises(InputError, match=r"no station 'B'\. Choose from '007', 'A'"):
         read_text(f"{column},date,rain", *lines, station="B")
 
 

@@ -99,6 +99,14 @@ def test_a_running_total_is_differenced(hours):
     np.testing.assert_allclose(middle(read(hours.cumsum())), totals(hours, 24))
 
 
+def test_the_repeated_hour_of_autumn_is_reported_without_a_zone(hours):
+    rain = hours["2021-10-30":"2021-11-01"].copy()
+    rain.iloc[26:28] = [1, 2]
+    record = read(rain.tz_localize(None))
+    assert "duplicate time with different values: 1 and 2 mm" in str(record.findings)
+    assert "--timezone" in str(record.notes)
+
+
 def test_a_log_of_tips(read_text):
     times = ["01 10:00:05", "01 10:03:00", "01 17:40:10", "03 08:00:00", "03 08:00:40"]
     record = read_text("time,rain_mm", *(f"2021-05-{time},0.2" for time in times))

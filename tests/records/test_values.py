@@ -170,7 +170,10 @@ def test_the_later_of_two_values_is_kept_and_both_are_reported(read_text):
         ([*table(1, '"2', 3, 4)], "line 3: a quotation mark"),
         ([*table(1, 2), "rain_mm;date", "3;2020-01-03"], "line 4: a second header"),
         (["date,rain", *pd.date_range("2020", periods=9, freq="W").strftime("%F,1")], "7 days"),
-        ([*table(*range(30)), *table(*range(1, 31))[1:]], "30 dates appear again"),
+        (
+            [*table(*range(30)), *table(*range(1, 31))[1:]],
+            "appear again with other rain .30 in all",
+        ),
     ],
 )
 def test_bad_file_gets_one_message(read_text, lines, message):

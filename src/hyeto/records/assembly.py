@@ -9,6 +9,7 @@ from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.dates import first_days, months_of
 from hyeto.records.depths import SINCE_LAST_VALUE
+from hyeto.records.duplicates import duplicate_faults
 from hyeto.records.findings import Fault, date_of, findings_of
 from hyeto.records.giveaways import gives_away
 from hyeto.records.readings import Readings
@@ -32,12 +33,7 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
 
     rain = _placed(rows["rain"].to_numpy(), cells, shape)
     faults = readings.faults + _duplicates(readings, rain, cells, notes)
-    findings = [
-        found
-        for fault in faults
-        if len(fault.days)
-        for found in findings_of(fault, names, readings.monthly)
-    ]
+    findings = [found for fault in faults for found in findings_of(fault, names, readings.monthly)]
     totals = [] if readings.monthly else _take_accumulations(readings, rain, cells, calendar)
     findings += [_accumulation_finding(total) for total in totals]
     if np.isnan(rain).all():
@@ -53,20 +49,23 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
     weather, left_out = _predictors(readings, rain, cells, notes)
     findings += [Finding(name, None, None, why, "left out") for name in names for why in left_out]
 
-    coords = {
-        "time": calendar.astype("datetime64[D]").astype("datetime64[s]"),
-        "station": np.array(names, dtype=object),
-    }
-    data = xr.Dataset(
-        {name: (("time", "station"), values) for name, values in {RAIN: rain, **weather}.items()},
-        coords,
-        readings.attrs,
+    data = _dataset(readings, calendar, {RAIN: rain, **weather})
+    return Record(
+        data, "month" if readings.monthly else "day", tuple(findings), accumulations=tuple(totals)
     )
-    if np.isfinite(readings.positions).any():
-        north, east = readings.positions.T
-        data = data.assign_coords(latitude=("station", north), longitude=("station", east))
-    step = "month" if readings.monthly else "day"
-    return Record(data, step, tuple(findings), accumulations=tuple(totals))
+
+
+def _dataset(readings: Readings, days: IntArray, grids: dict[str, FloatArray]) -> xr.Dataset:
+    coords = {
+        "time": days.astype("datetime64[D]").astype("datetime64[s]"),
+        "station": np.array(readings.stations, dtype=object),
+    }
+    variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
+    data = xr.Dataset(variables, coords, readings.attrs)
+    if np.isnan(readings.positions).all():
+        return data
+    north, east = readings.positions.T
+    return data.assign_coords(latitude=("station", north), longitude=("station", east))
 
 
 def _placed(values: FloatArray, cells: IntArray, shape: tuple[int, int]) -> FloatArray:
@@ -85,33 +84,8 @@ def _duplicates(
     known = np.isfinite(values)
     if np.count_nonzero(known) == np.count_nonzero(np.isfinite(rain)):
         return []
-    rows = readings.rows[known & pd.Index(np.where(known, cells, -1)).duplicated(keep="last")]
-    earlier = rows["rain"].to_numpy()
-    later = rain.take(cells[readings.rows.index.get_indexer(rows.index)])
-    stations, days, differ = rows["station"].to_numpy(), rows["day"].to_numpy(), earlier != later
-    faults = [
-        Fault(stations[~differ], days[~differ], "duplicate date with the same value", "kept one")
-    ]
-    if not (count := np.count_nonzero(differ)):
-        return faults
-    first = f"{date_of(days[differ][0]):%Y-%m-%d}"
-    if not readings.revised and count > max(10, 0.3 * np.count_nonzero(values > 0)):
-        raise InputError(
-            f"{readings.source}: {count:,} dates appear again with other rain, the first on "
-            f"{first}. If the rows are of several stations, name that column 'station'; if they "
-            "are hours, add the time of day."
-        )
-    notes.append(
-        f"{readings.source}: where a date repeats with other rain, the later row was kept "
-        f"({count:,} in all, the first on {first})."
-    )
-    finding = "duplicate date with different values"
-    if count > 50:
-        return [*faults, Fault(stations[differ], days[differ], finding, "kept the later row")]
-    for at in np.flatnonzero(differ):
-        values_mm = f"{finding}: {earlier[at]:g} and {later[at]:g} mm"
-        faults.append(Fault(stations[[at]], days[[at]], values_mm, "kept the later row"))
-    return faults
+    replaced = pd.Index(np.where(known, cells, -1)).duplicated(keep="last")
+    return duplicate_faults(readings, readings.rows[replaced], rain.take(cells[replaced]), notes)
 
 
 def _take_accumulations(
@@ -148,7 +122,7 @@ def _predictors(
     """Return the other weather on the calendar, and why any column was left out."""
     kept, unused, reasons = {}, list(readings.unused), []
     for name, column in readings.weather.items():
-        values = _placed(column.to_numpy(), cells, rain.shape)  # type: ignore[arg-type]
+        values = _placed(column.to_numpy(), cells, rain.shape)
         if np.isnan(values).all():
             continue
         if gives_away(values, rain):

@@ -48,11 +48,11 @@ class Numbers(NamedTuple):
 
     @property
     def are_text(self) -> bool:
-        return 2 * np.count_nonzero(self.kinds == Kind.TEXT) > self._count
+        return 2 * int(np.count_nonzero(self.kinds == Kind.TEXT)) > self._count
 
     @property
     def are_yes_no(self) -> bool:
-        return 2 * np.count_nonzero(self.kinds == Kind.YES_NO) > self._count
+        return 2 * int(np.count_nonzero(self.kinds == Kind.YES_NO)) > self._count
 
     @property
     def are_measured(self) -> bool:

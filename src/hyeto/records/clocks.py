@@ -1,5 +1,6 @@
 """The step of a table, and the rain day to which each hourly or finer reading belongs."""
 
+import contextlib
 import datetime
 import re
 import zoneinfo
@@ -47,7 +48,7 @@ def time_rows(
         if (options.stamped or stamped) == "start":
             instants = instants + interval
         return _in_rain_days(instants, offsets, zone, day_end_s(options.day_ends), interval)
-    days = dates.days.astype(np.int64)
+    days: IntArray = dates.days.astype(np.int64)
     if zone and np.isfinite(dates.offsets).all() and dates.seconds.any():
         days = _on_wall(wall - dates.offsets.astype(np.int64), zone) // DAY_S
     if dates.monthly or _are_months(np.round(gaps / DAY_S), table):
@@ -77,8 +78,8 @@ def named_zone(name: str) -> datetime.tzinfo:
 
 def _gaps(times: IntArray, stations: IntArray) -> IntArray:
     """Return the seconds between each station's successive times."""
-    gaps = np.diff(np.sort(station_times(stations, times), kind="stable"))
-    return gaps[(gaps > 0) & (gaps < STATION_STRIDE / 2)]
+    gaps = np.ediff1d(np.sort(station_times(stations, times), kind="stable"))
+    return gaps[(gaps > 0) & (gaps < STATION_STRIDE // 2)]
 
 
 def _are_months(gaps_days: FloatArray, table: Table) -> bool:
@@ -126,16 +127,13 @@ def _instants(
                 int(times.isna().argmax()),
             )
         instants = times.asi8
-    elif (name := table.fact("timezone", r"\w+/[\w/-]+")) in _known_zones(name):
+    elif name := table.fact("timezone", r"\w+/[\w/-]+"):
         # A header gives one offset, but the times under it may follow the zone's clock changes.
-        times = _in_zone(wall, stations, named_zone(str(name)))
-        if not times.hasnans and len(set(np.diff(times.asi8))) < len(set(np.diff(wall))):
-            instants = times.asi8
+        with contextlib.suppress(InputError):
+            times = _in_zone(wall, stations, named_zone(name))
+            if not times.hasnans and len(set(np.diff(times.asi8))) < len(set(np.diff(wall))):
+                instants = times.asi8
     return instants, wall - instants
-
-
-def _known_zones(name: str | None) -> set[str]:
-    return zoneinfo.available_timezones() if name else set()
 
 
 def _in_rain_days(

@@ -53,8 +53,8 @@ class Dates(NamedTuple):
         return dates._replace(monthly=True) if day is None else dates._replace(unreal=day > length)
 
     def take(self, rows: IntArray | BoolArray) -> Self:
-        days, seconds, offsets, unreal = (array[rows] for array in self[:4])  # type: ignore[index]
-        return self._replace(days=days, seconds=seconds, offsets=offsets, unreal=unreal)
+        columns = self.days[rows], self.seconds[rows], self.offsets[rows], self.unreal[rows]
+        return type(self)(*columns, self.monthly)
 
 
 def first_days(months: IntArray) -> IntArray:

@@ -98,8 +98,8 @@ def _check_sheet_sizes(archive: zipfile.ZipFile, source: str) -> None:
             width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
             if width * int(corner[2]) > limits.MAX_CELLS:
                 raise InputError(
-                    f"{source}: a sheet reaches cell {corner[1].decode()}{int(corner[2])}, past the "
-                    f"limit of {limits.MAX_CELLS:,} cells. Delete the unused rows and columns."
+                    f"{source}: a sheet reaches cell {corner[1].decode()}{int(corner[2])}, past "
+                    f"the limit of {limits.MAX_CELLS:,} cells. Delete unused rows and columns."
                 )
 
 

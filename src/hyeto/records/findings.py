@@ -1,7 +1,7 @@
 """What the reader notices on particular rows, and how it becomes a record's findings."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,15 @@ class Fault(NamedTuple):
     finding: str
     action: str
 
+    @classmethod
+    def on(cls, rows: pd.DataFrame, finding: str, action: str) -> Self:
+        return cls(rows["station"].to_numpy(), rows["day"].to_numpy(), finding, action)
+
 
 def findings_of(fault: Fault, names: Sequence[str], monthly: bool) -> Iterator[Finding]:
     """Return a finding for each run of successive steps, or one in all where runs are many."""
+    if not len(fault.days):
+        return
     for station, rows in pd.Series(fault.days).groupby(fault.stations):
         days = np.unique(rows)
         breaks = np.flatnonzero(np.diff(days) > (31 if monthly else 1))

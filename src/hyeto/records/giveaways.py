@@ -8,7 +8,7 @@ the step. All three fit almost exactly, which no measured weather does.
 import numpy as np
 import pandas as pd
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
 
 _EXACT = 0.98
 _ROWS = 2000
@@ -36,29 +36,25 @@ def gives_away(column: FloatArray, rain: FloatArray) -> bool:
     )
 
 
-def _is_sum(values: FloatArray, around: FloatArray, shifts: np.ndarray) -> bool:
+def _is_sum(values: FloatArray, around: FloatArray, shifts: IntArray) -> bool:
     known = np.nan_to_num(around)
     known, values = known - known.mean(axis=0), values - values.mean()
     gram, moments = known.T @ known, known.T @ values
 
     def unexplained(count: int) -> float:
-        weights = np.linalg.solve(
-            gram[:count, :count] + 1e-9 * np.eye(count) * (1 + gram.trace() / count),
-            moments[:count],
-        )
+        ridge = 1e-9 * (1 + gram.diagonal().mean()) * np.eye(count)
+        weights = np.linalg.solve(gram[:count, :count] + ridge, moments[:count])
         return float(1 - moments[:count] @ weights / (values @ values))
 
-    return unexplained(len(shifts)) < 1 - _EXACT < unexplained(np.count_nonzero(shifts <= 0)) / 3
+    return unexplained(len(shifts)) < 1 - _EXACT < unexplained(int(np.sum(shifts <= 0))) / 3
 
 
-def _is_copy(values: FloatArray, around: FloatArray, shifts: np.ndarray) -> bool:
-    wet = (around > 0).astype(float)
+def _is_copy(values: FloatArray, around: FloatArray, shifts: IntArray) -> bool:
     ranks = _ranks(values)
-    likeness = (ranks - ranks.mean()) @ (wet - wet.mean(axis=0))
-    if shifts[best := int(np.abs(likeness).argmax())] <= 0:
-        # Rain that is never zero, as in monthly totals, shows only in its amounts.
-        likeness = (ranks - ranks.mean()) @ np.where(np.isnan(around), np.nanmean(around), around)
-        best = int(np.abs(likeness).argmax())
+    # The root keeps one storm from choosing the shift.
+    roots = np.sqrt(np.sqrt(around))
+    likeness = (ranks - ranks.mean()) @ np.nan_to_num(roots - np.nanmean(roots))
+    best = int(np.abs(likeness).argmax())
     ranks = ranks * np.sign(likeness[best])
     today = around[:, shifts == 0][:, 0]
     return bool(
@@ -93,6 +89,6 @@ def _is_period_total(column: FloatArray, rain: FloatArray) -> bool:
     means = totals / np.diff(starts, append=len(values))
     with np.errstate(invalid="ignore", divide="ignore"):
         fits = np.corrcoef([values[starts], totals, means])[0, 1:]
-    # A count of today's rain also holds steady, through dry spells.
+    # A copy of today's rain holds steady too, but only through dry spells.
     steady_in_rain = (np.diff(values) == 0) & (np.abs(np.diff(rain.T[known])) > 0)
     return bool((fits**2 > _EXACT).any() and steady_in_rain.sum() > len(starts))

@@ -28,7 +28,7 @@ class Header(NamedTuple):
 
 def header_by_names(rows: Sequence[Row]) -> Header | None:
     """Return the row that names a time column and has times under it."""
-    ranked = []
+    ranked: list[tuple[tuple[int, ...], int, int]] = []
     for index, row in enumerate(rows):
         if ranked and index > ranked[-1][2] + _ROWS_OF_A_TABLE:
             break

@@ -113,7 +113,7 @@ def _are_two_gauges(one: Readings, other: Readings) -> bool:
     rain = one.rows["rain"].to_numpy()[here], other.rows["rain"].to_numpy()[there]
     differ = np.count_nonzero(np.abs(rain[0] - rain[1]) > 0.01)
     twins = len(shared) == max(map(len, times)) and one.stations != other.stations
-    return twins or differ > 0.3 * np.count_nonzero(rain[0] + rain[1] > 0)
+    return twins or bool(differ > 0.3 * np.count_nonzero(rain[0] + rain[1] > 0))
 
 
 def _recoded(piece: Readings, names: list[str]) -> Readings:

@@ -71,7 +71,7 @@ def _rows_are_months(table: Table, days: dict[str, int]) -> bool:
         for name, day in days.items()
         if day in (1, 31)
     )
-    return min(first, last) < 0.7 * max(first, last) or role(next(iter(days))[:-1]) == "day"
+    return bool(min(first, last) < 0.7 * max(first, last)) or role(next(iter(days))[:-1]) == "day"
 
 
 def _unfold_months(table: Table, months: dict[str, int], notes: list[str]) -> Table:

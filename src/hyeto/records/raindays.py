@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hyeto.core.arrays import BoolArray, IntArray
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.dates import DAY_S
+from hyeto.records.duplicates import duplicate_faults
 from hyeto.records.findings import Fault
 from hyeto.records.names import fold
 from hyeto.records.readings import Readings
@@ -23,17 +24,16 @@ def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
     if not (np.diff(keys) > 0).all():
         order = np.lexsort((rows["rain"].notna(), keys))
         rows, keys = rows.iloc[order], keys[order]
-    gaps = np.diff(keys)
-    rain = rows["rain"].to_numpy()
     faults = list(readings.faults)
-    if tips := not (rain == 0).any() and np.mean(gaps == readings.interval_s) < 0.5:
+    irregular = np.mean(np.diff(keys, append=0) > 1.5 * readings.interval_s) > 0.1
+    if tips := irregular and not (rows["rain"] == 0).any():
         notes.append(
-            f"{readings.source}: each row was taken as a bucket's tip, and a day with none as dry."
+            f"{readings.source}: only rain is logged, so days with no row were taken as dry."
         )
-        whole = np.isfinite(rain)
+        whole = rows["rain"].notna().to_numpy()
     else:
-        if (repeated := np.r_[gaps == 0, False]).any():
-            faults += _repeats(rows, repeated)
+        if (repeated := np.r_[np.diff(keys) == 0, False]).any():
+            faults += duplicate_faults(readings, rows[repeated], _later_rain(rows, repeated), notes)
             rows, keys = rows[~repeated], keys[~repeated]
         whole = _covered(rows, np.diff(keys), readings.interval_s)
     days = station_times(rows["station"].to_numpy(), rows["day"].to_numpy())
@@ -48,13 +48,7 @@ def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
         )
     daily = daily.assign(rain=np.where(complete, totals, np.nan), span=1)
     part = daily[~complete & np.logical_or.reduceat(rows["rain"].notna().to_numpy(), starts)]
-    faults.append(
-        Fault(
-            *part[["station", "day"]].to_numpy().T,
-            "readings cover only part of the day",
-            "set to missing",
-        )
-    )
+    faults.append(Fault.on(part, "readings cover only part of the day", "set to missing"))
     weather = _daily_weather(readings.weather, readings.rows, daily)
     if tips:
         daily = pd.concat([daily, _dry_days(daily)], ignore_index=True)
@@ -63,19 +57,8 @@ def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
     )
 
 
-def _repeats(rows: pd.DataFrame, repeated: BoolArray) -> list[Fault]:
-    rain = rows["rain"].to_numpy()
-    twice = repeated & np.isfinite(rain)
-    differ = rain != np.roll(rain, -1)
-    found = {
-        "duplicate time with different values (for a clock change, pass --timezone)": twice
-        & differ,
-        "duplicate time with the same value": twice & ~differ,
-    }
-    return [
-        Fault(*rows.loc[where, ["station", "day"]].to_numpy().T, finding, "kept the later row")
-        for finding, where in found.items()
-    ]
+def _later_rain(rows: pd.DataFrame, repeated: BoolArray) -> FloatArray:
+    return rows["rain"].mask(repeated).bfill().to_numpy()[repeated]
 
 
 def _covered(rows: pd.DataFrame, gaps: IntArray, interval_s: int) -> BoolArray:
