@@ -3,50 +3,65 @@
 import numpy as np
 import pandas as pd
 
-from hyeto.records.record import RAIN, Finding, Record
+from hyeto.records.quality import findings_of
+from hyeto.records.record import RAIN, Record
 from hyeto.report import words
 from hyeto.report.page import Block, Section, Table
 
-_MOST_SUMMARISED = 5
+_MOST_KINDS = 8
 
 
 def extent(record: Record) -> str:
     """Return one sentence on the record's span and completeness."""
-    present = np.isfinite(record.data[RAIN].to_numpy())
-    missing = int((~present).sum())
-    gaps = (
-        f"{missing:,} of {present.size:,} values missing ({words.percent(1 - present.mean(), 1)})"
-        if missing
-        else "no value missing"
-    )
+    missing = np.isnan(record.data[RAIN].to_numpy())
+    share = "under 0.1%" if missing.mean() < 0.001 else words.percent(missing.mean(), 1)
+    gaps = f"{missing.sum():,} of {missing.size:,} values missing ({share})"
     span = words.period(record.dates[0], record.dates[-1], record.step)
-    return f"{'Daily' if record.step == 'day' else 'Monthly'} rain from {span}, with {gaps}."
+    kind = "Daily" if record.step == "day" else "Monthly"
+    return f"{kind} rain from {span}, with {gaps if missing.any() else 'no value missing'}."
+
+
+def kinds(findings: pd.DataFrame) -> pd.Series:
+    """Return each finding's opening words, before any detail."""
+    return findings["finding"].astype("str").str.replace(r"(:| of \d|, on \d).*", "", regex=True)
+
+
+def by_kind(findings: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each kind of finding, with its count and the dates that it spans."""
+    groups = findings.groupby([kinds(findings).rename("kind"), "action"], sort=False)
+    summary = groups.agg(
+        first=("first", "min"),
+        last=("last", "max"),
+        finding=("finding", "first"),
+        texts=("finding", "nunique"),
+        count=("finding", "size"),
+    ).reset_index()
+    summary["finding"] = summary["finding"].where(summary.pop("texts") == 1, summary.pop("kind"))
+    return summary
 
 
 def findings_table(record: Record, findings: pd.DataFrame, caption: str) -> Table:
+    """Lay out findings, or their summary by kind."""
     dates = zip(findings["first"], findings["last"], strict=True)
-    shown = {
-        "Station": list(findings["station"]),
+    shown = {}
+    if "station" in findings and len(record.stations) > 1:
+        shown["Station"] = list(findings["station"])
+    texts = zip(findings["finding"], findings.get("count", [1] * len(findings)), strict=True)
+    shown |= {
+        "Finding": [words.capital(text) + f" ({n:,} times)" * (n > 1) for text, n in texts],
         "When": [words.period(first, last, record.step) for first, last in dates],
-        "Finding": list(findings["finding"]),
-        "What was done": list(findings["action"]),
+        "What was done": [words.capital(action) for action in findings["action"]],
     }
-    if len(record.stations) == 1:
-        del shown["Station"]
     return Table(caption, pd.DataFrame(shown))
 
 
 def record_section(record: Record) -> Section:
     """Return the short summary of the findings with which a report ends."""
-    findings = pd.DataFrame(record.findings, columns=Finding._fields)
+    summary = by_kind(findings_of(record))
     blocks: list[Block] = [extent(record)]
-    if findings.empty:
+    if summary.empty:
         blocks.append("The quality checks found nothing to report.")
     else:
-        shown = findings.head(_MOST_SUMMARISED)
-        caption = (
-            f"{len(shown)} of {words.count(len(findings), 'finding')}. "
-            "Run hyeto check on the same file for the full report."
-        )
-        blocks.append(findings_table(record, shown, caption))
+        caption = "Run hyeto check on the same file to see every finding, with its dates."
+        blocks.append(findings_table(record, summary.head(_MOST_KINDS), caption))
     return Section("About the record", blocks)

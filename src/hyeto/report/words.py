@@ -60,3 +60,7 @@ def label(name: str, width: int = 22, lines: int = 3) -> str:
     if len(rows) > lines:
         rows[lines - 1 :] = ["…" + "".join(rows[lines - 1 :])[1 - width :]]
     return "\n".join(row.strip() for row in rows)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

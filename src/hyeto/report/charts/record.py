@@ -1,0 +1,153 @@
+"""The record itself: what is there, its seasons, its years and its memory."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import BoundaryNorm, ListedColormap
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.ticker import MaxNLocator
+
+from hyeto.features import lags, season
+from hyeto.records.record import Record
+from hyeto.report import climate, words
+from hyeto.report.charts.axes import key_above
+from hyeto.report.charts.rows import pick
+from hyeto.report.page import Chart
+from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, WIDE, new_axes
+
+_COMPLETENESS = {
+    "Empty": "#8f2d04",
+    "Under 80%": "#ee8a3f",
+    "Nearly full": "#fbd9a8",
+    "Full": "#a9cdea",
+}
+
+
+def _gauge(record: Record, station: str | None) -> Record:
+    stations = pd.DataFrame({"station": record.stations})
+    return record.select(pick(stations, station=station)["station"].iloc[0])
+
+
+def completeness_calendar(record: Record, *, station: str | None = None) -> Chart:
+    """The share of each month that has a rain value."""
+    gauge = _gauge(record, station)
+    present = pd.Series(np.isfinite(gauge.values()), name="share_present")
+    by_month = present.groupby([gauge.dates.year.rename("year"), gauge.dates.month.rename("month")])
+    data = by_month.mean().reset_index()
+
+    def draw() -> Figure:
+        grid = data.pivot(index="month", columns="year").droplevel(0, axis=1).reindex(range(1, 13))
+        figure, axes = new_axes(width=WIDE, height=2.4)
+        years, months = np.arange(grid.columns[0], grid.columns[-1] + 2) - 0.5, np.arange(13) + 0.5
+        colours = ListedColormap(list(_COMPLETENESS.values()))
+        classes = BoundaryNorm([0, 0.001, 0.8, 0.999, 1], colours.N)
+        axes.pcolormesh(years, months, grid, cmap=colours, norm=classes, rasterized=True)
+        axes.hlines(months, years[0], years[-1], "white", linewidth=0.6)
+        axes.vlines(years, 0.5, 12.5, "white", linewidth=min(0.6, 25 / len(years)))
+        axes.set(yticks=range(1, 13), yticklabels=words.MONTHS, ylim=(12.5, 0.5))
+        axes.xaxis.set_major_locator(_whole_numbers())
+        axes.tick_params(axis="y", length=0)
+        axes.spines[:].set_visible(False)
+        axes.grid(False)
+        names = list(_COMPLETENESS)[:: -1 if gauge.step == "day" else -3]
+        key = [Patch(color=_COMPLETENESS[name], label=name) for name in names]
+        figure.legend(
+            handles=key, loc="outside upper right", ncols=4, handlelength=0.8, columnspacing=0.7
+        )
+        return figure
+
+    caption = (
+        "A cell for each month. Blue has all its readings; the darker the orange, the more are "
+        "missing. Gaps that keep to one season bias any average that ignores them."
+    )
+    return Chart("completeness", caption, draw, data, "Which months are there")
+
+
+def seasonal_cycle(record: Record, *, station: str | None = None) -> Chart:
+    """The mean and the usual range of each calendar month's total."""
+    by_month = climate.monthly_totals(_gauge(record, station)).iloc[:, 0].groupby("month")
+    columns = {"mean_mm": by_month.mean(), "q10": by_month.quantile(0.1)}
+    columns |= {"q90": by_month.quantile(0.9), "years": by_month.count()}
+    data = pd.DataFrame(columns).reset_index()
+
+    def draw() -> Figure:
+        figure, axes = new_axes(ylabel="Rain (mm a month)")
+        axes.bar(data["month"], data["mean_mm"], 0.72, color=MID_BLUE)
+        axes.vlines(data["month"], data["q10"], data["q90"], INK, linewidth=1)
+        axes.set_xticks(data["month"], [month[0] for month in words.MONTHS])
+        axes.set(xlim=(0.4, 12.6), ylim=(0, None))
+        return figure
+
+    caption = (
+        "Each bar is the month's average total, and its line spans 8 years in 10. Only complete "
+        "months count."
+    )
+    return Chart("seasonal-cycle", caption, draw, data, "Rain through the year")
+
+
+def annual_totals(record: Record, *, station: str | None = None) -> Chart:
+    """The total of each complete year, with Sen's trend line."""
+    annual = climate.annual_totals(_gauge(record, station)).iloc[:, 0]
+    trend = climate.trend_of(annual)
+    data = annual.rename("rain_mm").reset_index()
+    data["trend_mm"] = trend.intercept + trend.slope * data["year"]
+    clear = trend.p_value < climate.SIGNIFICANCE
+
+    def draw() -> Figure:
+        figure, axes = new_axes(ylabel="Rain (mm a year)", width=WIDE, height=2.5)
+        whole, lacking = data.dropna(subset="rain_mm"), data["year"][data["rain_mm"].isna()]
+        axes.bar(whole["year"], whole["rain_mm"], 0.78, color=MID_BLUE, label="Total")
+        if np.isfinite(trend.slope):
+            name, line = ("Trend", "-") if clear else ("Trend, not clear", "--")
+            axes.plot(whole["year"], whole["trend_mm"], line, color=ORANGE, label=name)
+        if len(lacking):
+            axes.plot(lacking, 0 * lacking, "x", color=GREY, clip_on=False, label="Incomplete")
+        axes.set(xlim=(annual.index[0] - 0.7, annual.index[-1] + 0.7), ylim=(0, None))
+        axes.xaxis.set_major_locator(_whole_numbers())
+        key_above(axes)
+        return figure
+
+    caption = "A year with a missing reading has no total."
+    if np.isfinite(trend.slope):
+        caption += (
+            " The line is Sen's slope, which one odd year cannot tilt. It is solid if the "
+            "Mann-Kendall test finds it more than chance, and dashed if not."
+        )
+    return Chart("annual-totals", caption, draw, data, "Rain year by year")
+
+
+def autocorrelation(record: Record, *, partial: bool = False, station: str | None = None) -> Chart:
+    """The ACF, or with `partial` the PACF, of the rain less its seasonal cycle."""
+    gauge = _gauge(record, station)
+    anomaly, name = season.anomalies(gauge), "pacf" if partial else "acf"
+    n = np.isfinite(anomaly).sum()
+    longest = int(np.clip(n // 4, 1, 30 if gauge.step == "day" else 24))
+    values = (lags.pacf if partial else lags.acf)(anomaly, longest)[1:]
+    limit = 1.96 / np.sqrt(n)
+    data = pd.DataFrame({"lag": range(1, longest + 1), name: values, "limit": limit})
+
+    def draw() -> Figure:
+        figure, axes = new_axes(f"{gauge.step.capitalize()}s apart", name.upper())
+        axes.axhspan(-limit, limit, color=INK, alpha=0.1, linewidth=0)
+        axes.bar(data["lag"], values, 0.6, color=np.where(abs(values) > limit, BLUE, GREY))
+        axes.axhline(0, color=INK, linewidth=0.8)
+        axes.set_xlim(0.2, longest + 0.8)
+        axes.use_sticky_edges = False
+        axes.xaxis.set_major_locator(_whole_numbers())
+        return figure
+
+    if partial:
+        caption = (
+            f"Partial autocorrelation: what each earlier {gauge.step} adds to the ones after it. "
+            "Blue bars mark the lags worth giving to a model."
+        )
+        return Chart(name, caption, draw, data, "Which lags add something")
+    caption = (
+        f"Autocorrelation: how much an unusually wet or dry {gauge.step} says about later ones. "
+        "Bars inside the grey band may be chance, and 1 in 20 leaves it by chance too."
+    )
+    return Chart(name, caption, draw, data, "How long the rain remembers")
+
+
+def _whole_numbers() -> MaxNLocator:
+    return MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)

@@ -1,0 +1,138 @@
+"""The report of `hyeto check`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from hyeto.records.quality import KEPT
+from hyeto.records.record import RAIN, Record
+from hyeto.report import climate, terminal, words
+from hyeto.report.findings import by_kind, extent, findings_table, kinds
+from hyeto.report.page import Block, Page, Section, Table
+from hyeto.report.stations import by_station, titled
+
+_MOST_LISTED = 200
+_FEWEST_FOR_MEMORY = 20
+
+
+def check_verdicts(record: Record, findings: pd.DataFrame, annual: pd.DataFrame) -> list[str]:
+    """Say whether anything looks wrong and, for one station, whether its rain has a trend."""
+    doubts = findings[findings["action"] == KEPT]
+    if doubts.empty:
+        state = "Nothing in the values that were kept looks wrong."
+    else:
+        need = "needs" if len(doubts) == 1 else "need"
+        names = "; ".join(kinds(doubts).unique())
+        state = f"{words.count(len(doubts), 'finding')} {need} your attention: {names}."
+    lone = len(record.stations) == 1
+    return [f"{extent(record)} {state}"] + [climate.trend_sentence(annual.iloc[:, 0])] * lone
+
+
+def check_text(record: Record, findings: pd.DataFrame, verdicts: Sequence[str]) -> str:
+    """Return what was read and found, for a terminal."""
+    stations = {name: cells[: 5 * terminal.MOST_LINES] for name, cells in _read(record).items()}
+    doubtful = findings["action"] == KEPT
+    listed = pd.concat(
+        [findings[doubtful].head(terminal.MOST_LINES // 2), by_kind(findings[~doubtful])]
+    )
+    if len(record.stations) > 1 or doubtful.sum() > terminal.MOST_LINES // 2:
+        listed = by_kind(findings)
+    shown = findings_table(record, listed.fillna({"count": 1}).astype({"count": int}), "").data
+    found = [
+        ". ".join(cell for cell in row if cell != words.MISSING) + "."
+        for row in shown.itertuples(index=False)
+    ]
+    return terminal.text(
+        titled("Record check", record.stations),
+        terminal.table(stations),
+        _other_variables(record),
+        terminal.lines(verdicts),
+        terminal.lines(found, "- "),
+        terminal.lines(record.notes, "Note: "),
+    )
+
+
+def check_page(
+    record: Record, findings: pd.DataFrame, annual: pd.DataFrame, verdicts: Sequence[str]
+) -> Page:
+    """Return the verdict, the findings, what was read, and the record's climate."""
+    from hyeto.report.charts import record as charts
+
+    def sections_of(station: str) -> list[Section]:
+        gauge, totals = record.select(station), annual[station]
+        blocks: list[Block] = [] if lone else [climate.trend_sentence(totals)]
+        blocks.append(charts.completeness_calendar(gauge))
+        if totals.notna().any():
+            blocks.append(charts.annual_totals(gauge))
+        if climate.monthly_totals(gauge).notna().any(axis=None):
+            blocks.append(charts.seasonal_cycle(gauge))
+        rain = gauge.values()
+        if np.isfinite(rain).sum() >= _FEWEST_FOR_MEMORY and np.nanstd(rain) > 0:
+            blocks += [charts.autocorrelation(gauge), charts.autocorrelation(gauge, partial=True)]
+        return [Section("The record in pictures", blocks)]
+
+    def overview() -> Section:
+        trends = [climate.trend_of(totals) for _, totals in annual.items()]
+        shown = {
+            "Station": record.stations,
+            "Complete years": [trend.n for trend in trends],
+            "Average year (mm)": [words.number(mean, 0) for mean in annual.mean()],
+            "Trend (mm a decade)": [words.number(10 * trend.slope, 0) for trend in trends],
+            "p": [words.p_value(trend.p_value) for trend in trends],
+        }
+        caption = "Sen's slope and the Mann-Kendall test: a p below 0.05 is seldom chance."
+        return Section("Annual rain at every station", [Table(caption, pd.DataFrame(shown))])
+
+    lone = len(record.stations) == 1
+    read = Table(
+        f"Compare these with what you expect. {_other_variables(record)}",
+        pd.DataFrame(_read(record)),
+    )
+    sections = [
+        Section("What was read", [read]),
+        *by_station(record.stations, sections_of, overview),
+    ]
+    if len(findings):
+        summary, *every = _findings_sections(record, findings)
+        sections = [summary, *sections, *every]
+    files = [path.name for path in record.sources]
+    more = f" and {len(files) - 3:,} more" * (len(files) > 3)
+    subtitle = f"Read from {', '.join(files[:3])}{more}." if files else ""
+    return Page(titled("Record check", record.stations), verdicts, record.notes, sections, subtitle)
+
+
+def _findings_sections(record: Record, findings: pd.DataFrame) -> list[Section]:
+    summary = by_kind(findings)
+    caption = "Only impossible values are dropped. A real extreme is never removed."
+    sections = [Section("Findings", [findings_table(record, summary, caption)])]
+    if len(summary) < len(findings):
+        caption = "They are also in findings.csv."
+        if len(findings) > _MOST_LISTED:
+            caption = f"{_MOST_LISTED} of the {len(findings):,} in findings.csv."
+        weighty = findings.assign(
+            kept=findings["action"] == KEPT, span=findings["last"] - findings["first"]
+        )
+        weighty = weighty.sort_values(["kept", "span"], ascending=False, kind="stable")
+        caption += " Doubtful values come first, then the longest."
+        table = findings_table(record, weighty.head(_MOST_LISTED), caption)
+        sections.append(Section("Findings one by one", [table], folded=True))
+    return sections
+
+
+def _read(record: Record) -> dict[str, list[str]]:
+    rain = record.data[RAIN].to_numpy()
+    known = np.isfinite(rain)
+    firsts, lasts = known.argmax(axis=0), len(rain) - 1 - known[::-1].argmax(axis=0)
+    return {
+        "Station": record.stations,
+        "First": [words.when(date, record.step) for date in record.dates[firsts]],
+        "Last": [words.when(date, record.step) for date in record.dates[lasts]],
+        f"{record.step.capitalize()}s": [f"{n:,}" for n in known.sum(axis=0)],
+        "Total (mm)": [words.number(total, 1) for total in np.nansum(rain, axis=0)],
+        f"Wettest {record.step} (mm)": [words.number(top, 1) for top in np.fmax.reduce(rain)],
+    }
+
+
+def _other_variables(record: Record) -> str:
+    return f"Other variables: {', '.join(record.predictors)}." if record.predictors else ""
