@@ -18,7 +18,7 @@ from hyeto.models.base import Regressor, Scale
 from hyeto.models.gmdh.criteria import CRITERIA, Criterion, MomentTrial, RowTrial
 from hyeto.models.gmdh.equations import Writer
 from hyeto.models.gmdh.fitters import Fitter
-from hyeto.models.gmdh.moments import pair_moments
+from hyeto.models.gmdh.moments import pair_moments, pairs
 from hyeto.models.gmdh.network import Growth
 from hyeto.models.gmdh.notation import LATEX, TEXT
 from hyeto.models.gmdh.terms import Basis, domain, terms_up_to
@@ -44,15 +44,17 @@ class Gmdh(Regressor, ABC):
     degree: Annotated[int, Meta(ge=1, le=4)] = 2
     holdout: Annotated[float, Meta(gt=0, lt=1)] = 0.33
     gain: NonNegative | Literal["auto"] = "auto"
-    ridge: NonNegative = 10.0
+    ridge: NonNegative = 50.0
     margin: Annotated[float, Meta(ge=0, le=100)] = 0.1
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        inputs, target = self._training_rows(X, y, ensure_min_samples=2, order="F")
-        self.x_scale_, self.y_scale_ = Scale.of(inputs), Scale.of(target)
+        inputs, target = self._training_rows(X, y, ensure_min_samples=2, order="F", copy=True)
+        target = target.copy()
+        self.x_scale_, self.y_scale_ = _standardise(inputs), _standardise(target)
         self.cut_ = min(max(round(len(target) * (1 - self.holdout)), 1), len(target) - 1)
+        self.mean_score_ = self._best_fit(np.ones((1, len(target))), target, [Fitter(0.0)])[0]
         self.notes_: list[str] = []
-        growth = Growth(list(self.x_scale_.apply(inputs).T), self.y_scale_.apply(target))
+        growth = Growth(list(inputs.T), target)
         self.network_ = growth.network(self._grow(growth), self.margin)
         return self
 
@@ -106,9 +108,9 @@ class Gmdh(Regressor, ABC):
         return score, place, trials[place]
 
     def _pair_trial(
-        self, z: FloatArray, y: FloatArray, fresh: int, ridge: float
+        self, z: list[FloatArray], y: FloatArray, fresh: int, ridge: float
     ) -> tuple[IntArray, MomentTrial]:
-        """Return each pair of z's rows that has one of the first `fresh`, and their trial."""
+        """Return each pair of the nodes z that has one of the first `fresh`, and their trial."""
         terms = terms_up_to(self.terms, 2, self.degree)
         check_room(
             fresh * len(z) * len(terms) ** 2 // 2,
@@ -116,14 +118,29 @@ class Gmdh(Regressor, ABC):
             "Use fewer inputs or a lower degree",
         )
         if self.terms != "polynomial":
-            z = domain(self.terms, z).apply(z.T).T
+            z = list(domain(self.terms, z).apply(np.array(z).T).T)
         a, b = (
-            pair_moments(z[:, rows], y[rows], fresh, self.terms, terms)
+            pair_moments([node[rows] for node in z], y[rows], fresh, self.terms, self.degree)
             for rows in (slice(self.cut_), slice(self.cut_, None))
         )
-        return np.column_stack(np.triu_indices(fresh, 1, len(z))), MomentTrial(a, b, ridge)
+        return pairs(fresh, len(z)), MomentTrial(a, b, ridge)
 
     def _bar(self, score: float, growth: Growth, candidates: int) -> float:
         """Return the criterion that the best of so many larger candidates has to come under."""
         chance = math.log(max(candidates, 2)) / (len(growth.y) - self.cut_)
+        # To undo some of a smaller model's overfitting is no gain.
+        score = min(score, self.mean_score_)
         return score / (1 + (chance if self.gain == "auto" else self.gain)) - _EXACT
+
+
+def _standardise(values: FloatArray) -> Scale:
+    """Standardise in place, about a round number near the mean, which reads well in an equation."""
+    mean = values.mean(axis=0)
+    values -= mean
+    spread = np.sqrt(np.einsum("r...,r...->...", values, values) / len(values))
+    spread = np.where(spread > 1e-12 * np.abs(mean), spread, 1.0)
+    step = 10 ** (np.floor(np.log10(spread)) - 1)
+    origin = np.round(mean / step) * step
+    values += mean - origin
+    values *= 1 / spread
+    return Scale(origin, spread)

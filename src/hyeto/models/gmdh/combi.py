@@ -12,7 +12,7 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.models.gmdh.base import Gmdh
 from hyeto.models.gmdh.criteria import Moments
 from hyeto.models.gmdh.fitters import Fitter
-from hyeto.models.gmdh.moments import subset_trial, table_moments
+from hyeto.models.gmdh.moments import pairs, subset_trial, table_moments
 from hyeto.models.gmdh.network import Growth, Polynomial
 from hyeto.models.gmdh.terms import Term, Terms, terms_up_to
 from hyeto.models.shallow.memory import blocks, check_room
@@ -87,12 +87,12 @@ class Combi(Gmdh):
         """Return the pairs that best explain what the inputs leave when taken one at a time."""
         count = len(additive.sources)
         if count * (count - 1) // 2 <= MAX_PAIRS:
-            return np.column_stack(np.triu_indices(count, 1))
+            return pairs(count, count)
         values = additive.values(growth.nodes)
         rest = growth.y - Fitter(self.ridge).fit(values, growth.y).apply(values)
-        z = np.array([growth.nodes[node] for node in additive.sources])
-        pairs, trial = self._pair_trial(z, rest, count, self.ridge)
-        return pairs[np.argsort(trial.error("all", "all"), kind="stable")[:MAX_PAIRS]]
+        z = [growth.nodes[node] for node in additive.sources]
+        every, trial = self._pair_trial(z, rest, count, self.ridge)
+        return every[np.argsort(trial.error("all", "all"), kind="stable")[:MAX_PAIRS]]
 
     def _subsets(self, table: list[Moments], count: int, ridge: float) -> Iterator[IntArray]:
         """Yield the subsets tried of each size, best first. Each starts with the constant, 0."""

@@ -69,13 +69,19 @@ class MomentTrial:
     a: Moments
     b: Moments
     ridge: float
+    _weights: dict[Part, FloatArray] = field(default_factory=dict)
+
+    def weights(self, part: Part) -> FloatArray:
+        if part not in self._weights:
+            self._weights[part] = self._part(part).solve(self.ridge)
+        return self._weights[part]
 
     def error(self, fitted: Part, scored: Part) -> FloatArray:
-        return self._part(scored).error(self._part(fitted).solve(self.ridge))
+        return self._part(scored).error(self.weights(fitted))
 
     def bias(self) -> FloatArray:
         whole = self._part("all")
-        gap = self.a.solve(self.ridge) - self.b.solve(self.ridge)
+        gap = self.weights("A") - self.weights("B")
         return whole.fitted_squares(gap) / whole.rows
 
     def press(self) -> FloatArray:

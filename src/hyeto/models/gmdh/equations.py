@@ -112,7 +112,12 @@ class Writer:
         if terms.basis != "polynomial":
             rest = zip(weights[1:], terms.terms[1:], strict=True)
             return [(constant + weights[0], []), *((w, self._factors(terms, t)) for w, t in rest)]
-        origins = [_origin(*self._units[source]) for source in terms.sources]
+        degree = max(map(sum, terms.terms))
+        # Measuring from zero would add terms that a subset left out, and cost the likes of
+        # pressure their digits.
+        complete = len(terms.terms) == math.comb(len(terms.sources) + degree, degree)
+        units = (self._units[source] for source in terms.sources)
+        origins = [0 if complete and abs(mean) < 3 * spread else mean for mean, spread in units]
         standard = [
             Series([origin - self._units[source][0], 1]) / self._units[source][1]
             for source, origin in zip(terms.sources, origins, strict=True)
@@ -179,8 +184,3 @@ class Writer:
         while any(re.fullmatch(rf"{letters}\d+", name) for name in self._taken):
             letters += letter
         return letters
-
-
-def _origin(mean: float, spread: float) -> float:
-    """Return a round number to measure from: 0, or for the likes of pressure one near the mean."""
-    return 0.0 if abs(mean) < 3 * spread else round(float(mean), -math.floor(math.log10(spread)))

@@ -12,11 +12,11 @@ from hyeto.models.shallow.trainers import levenberg_marquardt
 
 
 def with_ridge(gram: FloatArray, ridge: float) -> FloatArray:
-    """Penalise all terms but the constant, and keep the matrix solvable when they are collinear."""
+    """Penalise each term by its variance, and keep the matrix solvable when terms are collinear."""
     gram = gram.copy()
-    diagonal = np.einsum("...ii->...i", gram)
-    diagonal += 1e-11 * diagonal + 1e-12
-    diagonal[..., 1:] += ridge
+    diagonal, sums = np.einsum("...ii->...i", gram), gram[..., 0]
+    rows = sums[..., :1]
+    diagonal += ridge / rows * np.abs(diagonal - sums**2 / rows) + 1e-11 * diagonal + 1e-12
     return gram
 
 
@@ -28,8 +28,7 @@ class Fitter:
     link: Link = IDENTITY
 
     def fit(self, terms: FloatArray, y: FloatArray) -> Formula:
-        # For so few terms the general product is faster than the symmetric one that a @ a.T calls.
-        gram = with_ridge(terms.copy() @ terms.T, self.ridge)
+        gram = with_ridge(terms @ terms.T, self.ridge)
         return Formula(np.linalg.solve(gram, terms @ self.link.invert(y)), self.link)
 
 
@@ -54,7 +53,7 @@ class Marquardt(Fitter):
 
     def fit(self, terms: FloatArray, y: FloatArray) -> Formula:
         transfer = TRANSFERS[self.link.transfer].apply
-        penalty = np.r_[0, np.full(len(terms) - 1, self.ridge), 0, 0]
+        penalty = np.r_[self.ridge * terms.var(axis=1), 0, 0]
 
         def loss(state: FloatArray) -> float:
             error = state[-2] + state[-1] * transfer(state[:-2] @ terms) - y
@@ -94,8 +93,7 @@ class Unscented(Fitter):
         noise = max(float(np.var(super().fit(terms, y).apply(terms) - y)), 1e-8)
         # Wider sigma points than this would all fall where the logistic is flat.
         widest = 1.0 if logistic else 100.0
-        prior = np.full(len(terms), noise / max(self.ridge, noise / widest))
-        prior[0] = widest
+        prior = noise / np.maximum(self.ridge * terms.var(axis=1), noise / widest)
         start = np.zeros(len(terms))
         start[0] = link.invert(y).mean()
         target, noise = (y - link.level) / link.span, noise / link.span**2

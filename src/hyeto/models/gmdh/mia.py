@@ -14,7 +14,7 @@ from hyeto.core.settings import Count
 from hyeto.models.gmdh.base import Gmdh
 from hyeto.models.gmdh.criteria import MomentTrial
 from hyeto.models.gmdh.fitters import Fitter
-from hyeto.models.gmdh.network import Growth, Polynomial
+from hyeto.models.gmdh.network import Formula, Growth, Polynomial, ancestry
 from hyeto.models.gmdh.terms import Terms, terms_up_to
 
 Sources = tuple[int, ...]
@@ -59,10 +59,6 @@ class Mia(Gmdh):
         """Return the kinds of neuron that each candidate chooses from."""
         return [Fitter(ridge)]
 
-    def _spare(self) -> int:
-        """Return how many more pairs than `keep` to fit, as the moments only estimate the score."""
-        return self.keep if self.criterion == "press" else 0
-
     def _screen(self, trial: MomentTrial) -> FloatArray:
         """Return the score by which pairs are shortlisted."""
         return self._score(trial)
@@ -88,30 +84,42 @@ class Mia(Gmdh):
         inputs = growth.live_inputs()
         fresh, nodes, ridge = inputs, inputs, self.ridge
         for _ in range(self.layers):
-            ranked = self._ranked_pairs(growth, nodes, len(fresh), ridge)
-            shortlist = list(islice(self._varied(ranked), self.keep + self._spare()))
-            fitted = self._fit_each(growth, shortlist, ridge)
+            ranked, fitted = self._try_pairs(growth, nodes, len(fresh), ridge)
             kept = self._survivors(growth, ranked, fitted, ridge)
-            fitters = {growth.add(each.neuron, each.output): each.fitter for each in kept}
+            fitters = {growth.add(c.neuron, self._tamed(c.output)): c.fitter for c in kept}
             fresh = list(fitters)
             yield Layer(fresh[0], kept[0].score, fitters)
             nodes = fresh + inputs if self.reuse_inputs else fresh
             ridge = self.ridge * growth.unexplained(fresh[0])
 
-    def _ranked_pairs(self, growth: Growth, nodes: list[int], fresh: int, ridge: float) -> IntArray:
+    def _try_pairs(
+        self, growth: Growth, nodes: list[int], fresh: int, ridge: float
+    ) -> tuple[IntArray, list[Candidate]]:
+        """Return all pairs, and neurons on those shortlisted, both best first."""
         if len(nodes) <= 2:
-            return np.array([nodes])
-        z = np.array([growth.nodes[node] for node in nodes])
-        pairs, trial = self._pair_trial(z, growth.y, fresh, ridge)
-        return np.take(nodes, pairs[np.argsort(self._screen(trial), kind="stable")])
+            return np.array([nodes]), self._fit_each(growth, [tuple(nodes)], ridge)
+        pairs, trial = self._pair_trial([growth.nodes[n] for n in nodes], growth.y, fresh, ridge)
+        pairs, scores = np.take(nodes, pairs), self._screen(trial)
+        order = np.argsort(scores, kind="stable")
+        # Moments only estimate PRESS, so more are shortlisted than will survive.
+        estimated = self.criterion == "press"
+        shortlist = dict(islice(self._varied(pairs, order), self.keep * (1 + estimated)))
+        if estimated or self._fitters(growth.y, ridge) != [Fitter(ridge)]:
+            return pairs[order], self._fit_each(growth, list(shortlist), ridge)
+        fitted = []
+        for sources, place in shortlist.items():
+            neuron = Polynomial(self._terms(growth, sources), Formula(trial.weights("A")[place]))
+            fitted.append(Candidate(scores[place], 0, neuron, neuron.output(growth.nodes)))
+        return pairs[order], fitted
 
-    def _varied(self, ranked: IntArray) -> Iterator[Sources]:
+    def _varied(self, pairs: IntArray, order: IntArray) -> Iterator[tuple[Sources, int]]:
+        """Yield pairs and their places in this order, passing over those of an overused node."""
         uses: Counter[int] = Counter()
-        for pair in ranked:
-            sources = tuple(pair.tolist())
+        for place in order:
+            sources = tuple(pairs[place].tolist())
             if self.fan_out is None or all(uses[node] < self.fan_out for node in sources):
                 uses.update(sources)
-                yield sources
+                yield sources, place
 
     def _fit_each(
         self, growth: Growth, shortlist: Sequence[Sources], ridge: float
@@ -122,11 +130,14 @@ class Mia(Gmdh):
             terms = self._terms(growth, sources)
             score, fitter, trial = self._best_fit(terms.values(growth.nodes), growth.y, fitters)
             formula, output = trial.fit("A")
-            # Rows of B far outside A must not hand the next layer an exploded polynomial.
-            low, high = output[: self.cut_].min(), output[: self.cut_].max()
-            output = output.clip(2 * low - high, 2 * high - low)
             fitted.append(Candidate(score, fitter, Polynomial(terms, formula), output))
         return sorted(fitted, key=lambda candidate: candidate.score)
+
+    def _tamed(self, output: FloatArray) -> FloatArray:
+        """Keep a row of B that lies far outside A from handing on an exploded polynomial."""
+        low, high = output[: self.cut_].min(), output[: self.cut_].max()
+        output[self.cut_ :] = output[self.cut_ :].clip(2 * low - high, 2 * high - low)
+        return output
 
     def _terms(self, growth: Growth, sources: Sources) -> Terms:
         terms = terms_up_to(self.terms, len(sources), self.degree)
@@ -136,7 +147,7 @@ class Mia(Gmdh):
         """Fit these nodes and their ancestors again, on all rows."""
         fitters = self._fitters(growth.y, self.ridge * growth.unexplained(layers[-1].best))
         chosen = {node: fitter for layer in layers for node, fitter in layer.fitters.items()}
-        for node in filter(chosen.__contains__, growth.ancestry(*nodes)):
+        for node in filter(chosen.__contains__, ancestry(growth.neurons, *nodes)):
             terms = self._terms(growth, growth.neurons[node].sources)
             formula = fitters[chosen[node]].fit(terms.values(growth.nodes), growth.y)
             growth.replace(node, Polynomial(terms, formula))

@@ -1,14 +1,15 @@
 """The moments of all candidate neurons at once, from a few matrix products."""
 
 import itertools
+import math
 from collections.abc import Sequence
-from typing import Any
+from functools import cache, lru_cache
 
 import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.models.gmdh.criteria import Moments, MomentTrial
-from hyeto.models.gmdh.terms import Basis, Term, functions
+from hyeto.models.gmdh.terms import Basis, functions, terms_up_to
 from hyeto.models.shallow.memory import blocks
 
 # A factor is a product of some functions of one node, by their numbers, and perhaps of the target.
@@ -17,54 +18,56 @@ _TARGET = -1
 
 
 def pair_moments(
-    z: FloatArray, y: FloatArray, fresh: int, basis: Basis, terms: Sequence[Term]
+    z: Sequence[FloatArray], y: FloatArray, fresh: int, basis: Basis, degree: int
 ) -> Moments:
-    """Return the moments of the pairs `numpy.triu_indices(fresh, 1, len(z))` of z's rows.
+    """Return the moments of the `pairs` of the nodes z.
 
     Each entry of X'X is a sum over rows of (a factor of u) (a factor of v), so one product of two
     (node, row) tables gives that entry for all pairs, and many entries share the same product.
     """
+    products, places = _products(basis, degree)
+    mirrored = [n for n, (left, right) in enumerate(products) if (right, left) in products[:n]]
+    mirrored = mirrored if fresh == len(z) else []
+    wanted = {n: product for n, product in enumerate(products) if n not in mirrored}
+    last = max(max(right, default=0) for _, right in products)
+    sums = np.zeros((len(products), fresh, len(z)))
+    for rows in blocks(len(y), 4 * len(z)):
+        block = np.array([node[rows] for node in z])
+        known: dict[_Factor, FloatArray] = {
+            (k,): f for k, f in functions(basis, block, last).items()
+        }
+        known[()], known[(_TARGET,)] = np.ones((1, len(y[rows]))), y[None, rows]
+        for n, (left, right) in wanted.items():
+            if left not in known:
+                known[left] = known[left[:1]][:fresh] * known[left[1:]][:fresh]
+            other = known[right] if right in known else known[right[:1]] * known[right[1:]]
+            sums[n] += known[left][:fresh] @ other.T
+    for n in mirrored:
+        sums[n] = sums[products.index(products[n][::-1])].T
+    first, second = pairs(fresh, len(z)).T
+    table, size = sums[:, first, second].T.take(places, axis=1), math.isqrt(len(places))
+    return Moments(table[:, :-size].reshape(-1, size, size), table[:, -size:], float(y @ y), len(y))
+
+
+@lru_cache(16)
+def pairs(fresh: int, nodes: int) -> IntArray:
+    """Return a row for each pair of nodes that has at least one of the first `fresh`."""
+    return np.column_stack(np.triu_indices(fresh, 1, nodes))
+
+
+@cache
+def _products(basis: Basis, degree: int) -> tuple[list[tuple[_Factor, _Factor]], list[int]]:
+    """Return the distinct products, and which one gives each entry of X'X and then of X'y."""
 
     def factor(*numbers: int) -> _Factor:
         kept = (sum(numbers),) if basis == "polynomial" else sorted(numbers)
         return tuple(filter(None, kept))
 
+    terms = terms_up_to(basis, 2, degree)
     entries = [(factor(a, c), factor(b, d)) for (a, b), (c, d) in itertools.product(terms, terms)]
     entries += [((_TARGET, *factor(a)), factor(b)) for a, b in terms]
-    distinct = {entry: place for place, entry in enumerate(dict.fromkeys(entries))}
-    sums = np.zeros((len(distinct), fresh, len(z)))
-    for rows in blocks(len(y), 4 * len(z)):
-        for total, block in zip(
-            sums, _sums(z[:, rows], y[rows], fresh, basis, [*distinct]), strict=True
-        ):
-            total += block
-    first, second = np.triu_indices(fresh, 1, len(z))
-    table = sums[:, first, second].T.take([distinct[entry] for entry in entries], axis=1)
-    size = len(terms)
-    return Moments(table[:, :-size].reshape(-1, size, size), table[:, -size:], float(y @ y), len(y))
-
-
-def _sums(
-    z: FloatArray, y: FloatArray, fresh: int, basis: Basis, entries: list[tuple[_Factor, _Factor]]
-) -> list[FloatArray]:
-    """Return each entry's sum over these rows, in a shape that broadcasts to (fresh, node)."""
-    last = max(max(right, default=0) for _, right in entries)
-    known: dict[Any, FloatArray] = {(k,): f for k, f in functions(basis, z, last).items()}
-    known[()] = np.ones((1, len(y)))
-
-    def values(factor: _Factor) -> FloatArray:
-        if factor not in known:
-            rest = values(factor[1:])
-            known[factor] = y * rest[:fresh] if factor[0] == _TARGET else known[factor[:1]] * rest
-        return known[factor]
-
-    sums: dict[tuple[_Factor, _Factor], FloatArray] = {}
-    for left, right in entries:
-        if fresh == len(z) and (right, left) in sums:
-            sums[left, right] = sums[right, left].T
-        else:
-            sums[left, right] = values(left)[:fresh] @ values(right).T
-    return list(sums.values())
+    place = {entry: n for n, entry in enumerate(dict.fromkeys(entries))}
+    return list(place), [place[entry] for entry in entries]
 
 
 def table_moments(terms: FloatArray, y: FloatArray, cut: int) -> list[Moments]:

@@ -1,6 +1,6 @@
 """A GMDH network: numbered nodes, first the inputs and then the neurons, all in standard units."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -66,6 +66,20 @@ class Gaussians:
 Neuron = Polynomial | Gaussians
 
 
+def ancestry(neurons: Mapping[int, Neuron], *nodes: int) -> list[int]:
+    """Return these nodes and all that feed them, each after its sources, depth first."""
+    found: dict[int, None] = {}
+    waiting = list(nodes[::-1])
+    while waiting:
+        sources = neurons[waiting[-1]].sources if waiting[-1] in neurons else ()
+        unseen = [source for source in sources[::-1] if source not in found]
+        if unseen:
+            waiting += unseen
+        else:
+            found[waiting.pop()] = None
+    return list(found)
+
+
 @dataclass
 class Network:
     """Neurons by node number, each after its sources; the last gives the output.
@@ -126,24 +140,10 @@ class Growth:
         error = self.nodes[node] - self.y
         return min(float(error @ error) / len(error), 1.0)
 
-    def ancestry(self, *nodes: int) -> list[int]:
-        """Return these nodes and all that feed them, each after its sources, depth first."""
-        found: dict[int, None] = {}
-
-        def visit(node: int) -> None:
-            if node not in found:
-                for source in self.neurons[node].sources if node in self.neurons else ():
-                    visit(source)
-                found[node] = None
-
-        for node in nodes:
-            visit(node)
-        return list(found)
-
     def network(self, last: int, margin: float) -> Network:
         """Return the neuron `last` with its ancestors, held to their ranges plus a margin."""
         limits = {}
-        for node in sorted(self.ancestry(last)):
+        for node in sorted(ancestry(self.neurons, last)):
             low, high = float(self.nodes[node].min()), float(self.nodes[node].max())
             limits[node] = (low - margin * (high - low), high + margin * (high - low))
         neurons = {node: self.neurons[node] for node in limits if node in self.neurons}

@@ -11,7 +11,7 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count
 from hyeto.models.base import Scale
 from hyeto.models.gmdh.mia import Mia
-from hyeto.models.gmdh.network import Formula, Gaussians, Growth, Polynomial
+from hyeto.models.gmdh.network import Formula, Gaussians, Growth, Polynomial, ancestry
 from hyeto.models.gmdh.terms import Terms
 from hyeto.models.shallow import trainers
 from hyeto.models.shallow.linear import ridge_fit
@@ -63,7 +63,7 @@ class NeuroFuzzy(Mia):
     def _grow(self, growth: Growth) -> int:
         guide = self._worthwhile_layers(growth)[-1].best
         ridge = _RIDGE_SHARE * self.ridge * growth.unexplained(guide)
-        nodes = [node for node in growth.ancestry(guide) if node not in growth.neurons]
+        nodes = [node for node in ancestry(growth.neurons, guide) if node not in growth.neurons]
         nodes = nodes if len(nodes) > 1 else nodes * 2
         bar = np.inf
         for depth in range(min(self.layers, len(nodes) - 1)):

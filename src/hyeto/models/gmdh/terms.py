@@ -6,7 +6,7 @@ Each basis numbers its functions of one variable from 0, which is the constant 1
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, reduce
 from typing import Literal, Self
 
 import numpy as np
@@ -45,11 +45,11 @@ def terms_up_to(basis: Basis, sources: int, degree: int) -> tuple[Term, ...]:
     return tuple(sorted(kept, key=lambda term: (orders[term], -max(term), term[::-1])))
 
 
-def domain(basis: Basis, z: FloatArray) -> Scale:
-    """Return what takes each row of z into [-1, 1], for the bases that need it."""
+def domain(basis: Basis, nodes: Sequence[FloatArray]) -> Scale:
+    """Return what takes each node into [-1, 1], for the bases that need it."""
     if basis == "polynomial":
-        return Scale(np.zeros(len(z)), np.ones(len(z)))
-    low, high = z.min(axis=1), z.max(axis=1)
+        return Scale(np.zeros(len(nodes)), np.ones(len(nodes)))
+    low, high = np.min(nodes, axis=1), np.max(nodes, axis=1)
     return Scale((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0))
 
 
@@ -70,18 +70,21 @@ class Terms:
         sources: Sequence[int],
         terms: Sequence[Term],
     ) -> Self:
-        values = np.array([nodes[source] for source in sources])
+        values = [nodes[source] for source in sources]
         return cls(basis, tuple(sources), tuple(terms), domain(basis, values))
 
     def values(self, nodes: Sequence[FloatArray]) -> FloatArray:
         """Return (term, row)."""
-        values = np.ones((len(self.terms), len(nodes[self.sources[0]])))
+        factors: list[list[FloatArray]] = [[] for _ in self.terms]
         for place, wanted in enumerate(zip(*self.terms, strict=True)):
             z = nodes[self.sources[place]]
             if self.basis != "polynomial":
                 z = (z - self.domain.mean[place]) / self.domain.spread[place]
             known = functions(self.basis, z, max(wanted))
-            for row, function in zip(values, wanted, strict=True):
+            for own, function in zip(factors, wanted, strict=True):
                 if function:
-                    row *= known[function]
+                    own.append(known[function])
+        values = np.empty((len(factors), len(z)))
+        for row, own in zip(values, factors, strict=True):
+            row[:] = reduce(np.multiply, own) if own else 1
         return values

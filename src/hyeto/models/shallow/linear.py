@@ -22,8 +22,8 @@ def ridge_fit(
 ) -> tuple[FloatArray, float]:
     """Return the w and b that minimise |y - expand(X) w - b|^2 + ridge |w|^2.
 
-    "auto" takes the ridge with the least generalised cross-validation error. Directions that
-    collinear terms leave undetermined get no weight. Only a block of rows is expanded at a time.
+    "auto" takes the ridge under which the rows are likeliest. Directions that collinear terms
+    leave undetermined get no weight. Only a block of rows is expanded at a time.
     """
     level = y.mean()
     y = y - level
@@ -40,21 +40,17 @@ def ridge_fit(
     power, axes = power[determined], axes[:, determined]
     pull = pull @ axes
     if ridge == "auto":
-        ridge = _best_ridge(power, pull, y)
+        ridge = _likeliest_ridge(power, pull, y)
     weights = axes @ (pull / (power + ridge))
     return weights, float(level - mean @ weights)
 
 
-def _best_ridge(power: FloatArray, pull: FloatArray, y: FloatArray) -> float:
-    ridges = _PENALTIES_PER_ROW * len(y)
-    kept = power / (power + ridges[:, None])
-    squares = np.maximum(y @ y - (kept * (2 - kept)) @ (pull**2 / power), 0)
-    # Plain GCV at times picks no ridge at all on few rows; dearer degrees of freedom cure that.
-    spare = len(y) - 1 - 1.4 * kept.sum(axis=1)
-    usable = spare > 0
-    if not usable.any():
-        return float(ridges[-1])
-    return float(ridges[usable][np.argmin(squares[usable] / spare[usable] ** 2)])
+def _likeliest_ridge(power: FloatArray, pull: FloatArray, y: FloatArray) -> float:
+    """Maximise the marginal likelihood, which overfits noise less often than GCV does."""
+    ridges = _PENALTIES_PER_ROW[:, None] * len(y)
+    misfit = np.maximum(y @ y - (pull**2 / (power + ridges)).sum(axis=1), 1e-14)
+    deviance = (len(y) - 1) * np.log(misfit) + np.log1p(power / ridges).sum(axis=1)
+    return float(ridges[deviance.argmin(), 0])
 
 
 @dataclass(repr=False, eq=False)

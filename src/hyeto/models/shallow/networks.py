@@ -55,7 +55,7 @@ class _Network(ScreenedRegressor):
     ) -> tuple[float, FloatArray]:
         loss, gradient = self.network_.gradient(weights, X, y)
         penalty = self.decay * weights
-        return (loss + penalty @ weights / 2) / len(y), (gradient + penalty) / len(y)
+        return (loss + float(penalty @ weights) / 2) / len(y), (gradient + penalty) / len(y)
 
     @abstractmethod
     def _steps(self, start: FloatArray, X: FloatArray, y: FloatArray) -> Iterator[FloatArray]:

@@ -46,7 +46,7 @@ class Perceptron:
             blame = (1 - hidden**2) * error
             inner = outer[:, None] * (blame @ X[rows])
             parts = [inner.ravel(), outer * blame.sum(axis=1), hidden @ error, [error.sum()]]
-            loss, gradient = loss + error @ error / 2, gradient + np.concatenate(parts)
+            loss, gradient = loss + float(error @ error) / 2, gradient + np.concatenate(parts)
         return loss, gradient
 
     def normal_equations(

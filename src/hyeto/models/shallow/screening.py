@@ -49,6 +49,7 @@ class ScreenedRegressor(ScaledRegressor):
     """
 
     inputs: Count | None
+    columns_: IntArray
 
     def _fit(self, X: FloatArray, y: FloatArray) -> None:
         count = X.shape[1]

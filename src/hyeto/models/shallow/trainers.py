@@ -39,9 +39,9 @@ def scaled_conjugate_gradient(
     while gradient @ gradient > 1e-24 and damping < 1e15:
         if direction @ gradient >= 0:
             direction = -gradient
-        slope, length = direction @ gradient, direction @ direction
+        slope, length = float(direction @ gradient), float(direction @ direction)
         nudge = 1e-4 / np.sqrt(length)
-        bend = direction @ (objective(weights + nudge * direction)[1] - gradient) / nudge
+        bend = float(direction @ (objective(weights + nudge * direction)[1] - gradient) / nudge)
         curvature = bend + damping * length
         if curvature <= 0:
             curvature, damping = damping * length, damping - bend / length

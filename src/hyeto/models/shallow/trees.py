@@ -41,7 +41,7 @@ class Tree(_Wrapper):
 
     depth: Depth | None = 6
     leaf: Count | None = None
-    prune: NonNegative = 3.0
+    prune: NonNegative = 12.0
     random_state: int | None = 0
 
     def _model(self, rows: int) -> Any:
@@ -63,9 +63,9 @@ class Forest(_Wrapper):
 
     trees: Trees = 100
     leaf: Count = 10
-    feature_share: Share = 0.3
+    feature_share: Share = 0.25
     depth: Depth | None = None
-    rows: Count | None = 1000
+    rows: Count | None = 600
     random_state: int | None = 0
 
     def _model(self, rows: int) -> Any:
