@@ -62,6 +62,11 @@ class History:
             self._kept[key] = compute()
         return self._kept[key]
 
+    def forget(self, kind: type) -> None:
+        """Drop what is kept of one type, to free its memory."""
+        for key in [key for key, kept in self._kept.items() if isinstance(kept, kind)]:
+            del self._kept[key]
+
     def shuffling(self, variable: str | None) -> Self:
         return replace(self, shuffled=variable)
 

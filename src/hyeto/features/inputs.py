@@ -4,6 +4,7 @@ Whatever is fitted (usual values, the choice of lags and of variables) comes fro
 `until`, so each fold has its own table.
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,7 +23,9 @@ Feature = tuple[Column, FloatArray]
 Style = Literal["natural", "standard", "window"]
 
 SEASON = "season"
+COMPONENTS = "rain_components"
 MAX_VARIABLES = 16
+MAX_VARIABLES_TO_CHOOSE_FROM = 64
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Inputs:
 
     The `natural` style keeps each variable's units. `standard` measures each against the spread
     of its season, and `window` lays those out as a sequence. `chosen`, if set, names the only
-    columns to keep besides the season's.
+    columns, or whole inputs as `input_of` names them, to keep besides the season's.
     """
 
     lags: Lags | None = None
@@ -56,13 +59,25 @@ class Inputs:
 
     def table(self, history: History, target: Target, until: int, style: Style) -> Table:
         builder = _Builder(self, history, until, style)
-        shared = history.keep((replace(self, chosen=None), until, style), builder.table)
+        unchosen = replace(self, chosen=None if self.chosen is None else ())
+        shared = history.keep((unchosen, until, style), builder.table)
         own = Table.of(list(builder.of_target(target)))
         values = np.hstack([shared.values, own.values])
         table = Table(shared.columns + own.columns, values, shared.window)
-        if (chosen := self.chosen) is not None:
-            table = table.where(lambda column: column.name in chosen or column.variable == SEASON)
+        if self.chosen is not None:
+            kept = {*self.chosen, SEASON}
+            table = table.where(lambda column: column.name in kept or input_of(column) in kept)
         return table.shuffled(history.shuffled) if history.shuffled else table
+
+
+def input_of(column: Column) -> str:
+    """Return what a column is chosen with: its variable, the components, or a lag or mean of rain.
+
+    These names hold whatever the style and the decomposition's settings are.
+    """
+    if column.variable != RAIN:
+        return column.variable
+    return COMPONENTS if column.component else re.sub(r"^.+(?=\[t|_mean)", "rain", column.name)
 
 
 @dataclass(frozen=True)
@@ -174,7 +189,8 @@ class _Builder:
         record = self.history.record
         series = {name: record.values(name) for name in record.predictors}
         anomalies = {name: self._anomaly(x) for name, x in series.items() if self._varies(x)}
-        if len(anomalies) <= MAX_VARIABLES:
+        most = MAX_VARIABLES if self.inputs.chosen is None else MAX_VARIABLES_TO_CHOOSE_FROM
+        if len(anomalies) <= most:
             return anomalies
         rain = np.nan_to_num(self._score[1 : self.until + 1])
 
@@ -183,7 +199,7 @@ class _Builder:
             lags = np.nan_to_num([lagged(seen, lag)[:-1] for lag in (1, 2, 3)])
             return np.abs(lags @ rain).max() / (np.linalg.norm(seen) + 1e-12)
 
-        best = sorted(anomalies, key=likeness)[-MAX_VARIABLES:]
+        best = sorted(anomalies, key=likeness)[-most:]
         return {name: anomaly for name, anomaly in anomalies.items() if name in best}
 
     @cached_property
