@@ -48,9 +48,10 @@ def command(*groups: Callable[..., None]) -> Callable[[Workflow], Callable[..., 
             if len(result.failures):
                 raise typer.Exit(3)
 
+        signatures: list[Callable[..., Any]] = [workflow, writing, *groups]
         parameters = [
             parameter
-            for function in (workflow, writing, *groups)
+            for function in signatures
             for parameter in inspect.signature(function).parameters.values()
             if parameter.kind is not parameter.VAR_KEYWORD
         ]

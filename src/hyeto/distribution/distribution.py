@@ -62,7 +62,7 @@ class Distribution:
     def blend(cls, parts: Sequence[Self], weights: ArrayLike) -> Self:
         """Average the chances of rain, and the wet quantiles by each part's share of that chance.
 
-        A part's weight is one number, or one per row. The blend's mean is the weighted mean of the parts' means.
+        A part's weight is one number, or one per row. The blend's mean is the parts' weighted mean.
         """
         shares = np.reshape(weights, (len(parts), -1)) * [1 - part.p_dry for part in parts]
         p_rain = shares.sum(axis=0)

@@ -98,7 +98,7 @@ def _by_slot(depth_mm: FloatArray, slot: IntArray, slots: int, overlap: float) -
         mean_mm = depth_mm[wet].mean() if wet.any() else _NOMINAL_MM
         return Distribution.from_gamma(p_dry, mean_mm, 1)
     depth_mm, slot = depth_mm[wet], slot[wet]
-    sums = np.bincount(slot, depth_mm, minlength=slots)
+    sums = np.bincount(slot, depth_mm, minlength=slots).astype(float)
     # Pearson's estimate, with one made-up exponential value for records of a value per slot.
     scatter = ((depth_mm * wet_counts[slot] / sums[slot] - 1) ** 2).sum() + 1
     dispersion = scatter / (len(depth_mm) - np.count_nonzero(wet_counts) + 1)

@@ -123,7 +123,7 @@ class Backtest:
 
             def loss(shuffled: str | None) -> float:
                 first = next(model.predict(self.history.shuffling(shuffled), origins))
-                return np.nansum(pinball(first.distribution.ppf(LEVELS), observed)) + 1e-12
+                return float(np.nansum(pinball(first.distribution.ppf(LEVELS), observed))) + 1e-12
 
             intact = loss(None)
             rises = [loss(name) / intact - 1 for name in names]

@@ -38,18 +38,18 @@ class Climatology:
     def _tabulate(self, history: History) -> tuple[IntArray, Distribution, FloatArray]:
         """Return each step's place in the year, and each place's distribution and mean."""
         dates = history.record.date_at(np.arange(len(history) + MAX_LEAD[history.record.step]))
-        place = (dates.day_of_year if history.daily else dates.month).to_numpy() - 1
+        place: IntArray = (dates.day_of_year if history.daily else dates.month).to_numpy() - 1
         places, period, reach = (366, 365, WINDOW_DAYS) if history.daily else (12, 12, 0)
         totals = history.observed(np.arange(self.until + 1), self.target.length, self.until)
-        order = np.argsort(totals)[: np.count_nonzero(~np.isnan(totals))]
+        order: IntArray = np.argsort(totals)[: np.count_nonzero(~np.isnan(totals))]
         depths, places_seen = totals[order], place[order]
         samples = []
         for centre in range(places):
-            apart = np.abs(np.arange(places) - centre)
+            apart: IntArray = np.abs(np.arange(places) - centre)
             apart = np.minimum(apart, period - apart)
             sample = depths[(apart <= reach)[places_seen]]
             if len(sample) < self.fewest:
-                needed = np.sort(apart[places_seen])[: self.fewest][-1]
+                needed = int(np.sort(apart[places_seen])[: self.fewest][-1])
                 sample = depths[apart[places_seen] <= needed]
             samples.append(sample)
         usual = Distribution(*map(np.array, zip(*map(_empirical, samples), strict=True)))

@@ -111,8 +111,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         return Part(part.name, settings)
 
     def _spelt_out(self, part: Part, registry: Registry, *leave_out: str) -> dict[str, Any]:
-        method = registry.build(part.name, **part.settings)
-        settings = {name: getattr(method, name) for name in annotations_of(type(method))}
+        settings = vars(registry.build(part.name, **part.settings))
         return {
             name: "none" if value is None else value
             for name, value in settings.items()

@@ -102,9 +102,10 @@ class Outcomes:
         everything = [each for station in results for each in station]
         done = [each for each in everything if isinstance(each, Outcome)]
         failed = [each for each in everything if isinstance(each, Failure)]
-        asked = [model for model in job.models if not model.is_reference] or job.models
-        refused = [each for each in failed if isinstance(each.error, InputError)]
-        if len(refused) >= len(asked) * len(names):
+        # Climatology finishing alone is no result, if the input ruled out all that was asked for.
+        asked = {model.name for model in job.models if not model.is_reference}
+        refused = [f for f in failed if isinstance(f.error, InputError) and f.model in asked]
+        if refused and len(refused) == len(asked) * len(names):
             raise refused[0].error
         if not done:
             raise FitError(f"{failed[0].model} failed at {failed[0].station}: {failed[0].error}.")

@@ -26,8 +26,8 @@ class HurdleGLM(HurdleModel):
         states = X[:, self.roles_ == "state"]
         self.rotation_ = np.eye(states.shape[1], dtype=X.dtype)
         if states.shape[1] > _MAX_STATES:
-            variance, axes = np.linalg.eigh(states.T @ states / len(X))
-            self.rotation_ = (axes / np.sqrt(np.maximum(variance, 0.1)))[:, -_MAX_STATES:]
+            spreads, axes = np.linalg.eigh(states.T @ states / len(X))
+            self.rotation_ = (axes / np.sqrt(np.maximum(spreads, 0.1)))[:, -_MAX_STATES:]
         seasonal, products = self._interactions(X)
         self.centre_ = products.mean(axis=0)
         # The first state is the latest rain, which changes the meaning of all the others.

@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+
+.PHONY: demo test install lock
+
+demo: .venv/.hyeto
+	$(BIN)/hyeto forecast src/hyeto/examples/seattle.csv --out out
+
+install: .venv/.hyeto
+
+test: .venv/.hyeto-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lock:
+	uv pip compile --quiet --universal --python-version 3.11 --extra test --extra benchmark \
+		--no-header --no-annotate pyproject.toml --output-file requirements.lock
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.hyeto: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) .
+	touch $@
+
+.venv/.hyeto-test: pyproject.toml requirements.lock | $(BIN)/python
+	$(INSTALL) '.[test]'
+	touch $@ .venv/.hyeto

@@ -1,0 +1,1 @@
+"""Searching for a model's inputs and settings, inside the training years."""

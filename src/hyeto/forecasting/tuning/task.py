@@ -1,0 +1,125 @@
+"""What can vary in a model, and how good each candidate is."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, Self
+
+import numpy as np
+from msgspec.structs import replace
+
+from hyeto.core.space import Space
+from hyeto.core.spec import parse
+from hyeto.decompose.catalog import DECOMPOSITIONS
+from hyeto.features.history import History
+from hyeto.features.inputs import COMPONENTS, SEASON, Inputs, Style, input_of
+from hyeto.features.table import Table
+from hyeto.forecasting.catalog import MODELS
+from hyeto.forecasting.models import Model
+from hyeto.forecasting.recipe import Recipe
+from hyeto.forecasting.tuning.folds import Folds, fold_ends
+from hyeto.models.base import Scale
+from hyeto.models.shallow.screening import strongest_inputs
+from hyeto.optimize.trials import Candidate
+from hyeto.records.record import RAIN
+
+_MOST_SUGGESTED = 4
+
+
+@dataclass(frozen=True)
+class Task:
+    """A model to tune on some folds.
+
+    `space` names each setting with its method, as `elm.units`, and leaves out those that the spec
+    fixes. `default` has all the inputs that can be chosen, and stands for the untuned `recipe`.
+    Each input chosen adds `input_cost` to the fitness.
+    """
+
+    recipe: Recipe
+    folds: Folds
+    space: Space
+    default: Candidate
+    input_cost: float
+
+    @classmethod
+    def of(cls, recipe: Recipe, folds: Folds) -> Self:
+        space: dict[str, Any] = {}
+        defaults = {}
+        parts = filter(None, recipe.parts())
+        for part, typed in zip(parts, parse(recipe.model), strict=True):
+            registry = DECOMPOSITIONS if part.name in DECOMPOSITIONS else MODELS
+            method = registry.build(part.name, **part.settings)
+            for name, setting in registry[part.name].space.items():
+                if name not in typed.settings:
+                    space[f"{part.name}.{name}"] = setting
+                    defaults[f"{part.name}.{name}"] = getattr(method, name)
+        offered = (name for history in folds.histories for name in _offered(recipe, folds, history))
+        # A useless input changes the loss by about one part in the number of values scored.
+        ends = fold_ends(folds.histories[0])
+        scored = np.count_nonzero(~np.isnan(folds.histories[0].rain[ends[1] : ends[-2]]))
+        default = Candidate(defaults, tuple(dict.fromkeys(offered)))
+        return cls(recipe, folds, space, default, 0.5 / scored)
+
+    def recipe_of(self, candidate: Candidate) -> Recipe:
+        tables: dict[str, dict[str, Any]] = {"decomposition": {}, "estimator": {}}
+        for name, value in candidate.settings.items():
+            method, _, setting = name.partition(".")
+            tables["decomposition" if method in DECOMPOSITIONS else "estimator"][setting] = value
+        inputs = None
+        if candidate.inputs != self.default.inputs:
+            inputs = (COMPONENTS,) * _is_summed(self.recipe) + candidate.inputs
+        return replace(self.recipe, inputs=inputs, **tables)
+
+    def fitness(self, candidate: Candidate) -> float:
+        """Return 1 - skill on the search folds, plus the cost of the inputs. Lower is better."""
+        loss = np.nanmean(self.folds.losses(self.recipe_of(candidate)))
+        return float(loss) + self.input_cost * len(candidate.inputs)
+
+    def skill(self, candidate: Candidate, fitness: float) -> float:
+        return 1 - fitness + self.input_cost * len(candidate.inputs)
+
+    def suggestions(self) -> list[Candidate]:
+        """Return the default settings with the few inputs that a forward regression takes first.
+
+        From a random mask of dozens of inputs, a search is slow to find so small a set.
+        """
+        history = self.folds.histories[0]
+        until = fold_ends(history)[-2]
+        table, origins = _table(self.recipe, self.folds, history), np.arange(until)
+        rain = history.normals(until).score(history.rain[1 : until + 1], origins + 1, origins)
+        names = [input_of(column) for column in table.columns]
+        offered, known = np.isin(names, self.default.inputs), ~np.isnan(rain)
+        X, y = table.values[origins[known]][:, offered], rain[known]
+        if not X.size:
+            return []
+        columns, _ = strongest_inputs(Scale.of(X).apply(X), y - y.mean(), X.shape[1])
+        names = list(compress(names, offered))
+        ranked = list(dict.fromkeys(names[column] for column in columns))
+        sets = (ranked[:count] for count in range(len(ranked), 0, -1)[:_MOST_SUGGESTED])
+        return [
+            Candidate(self.default.settings, tuple(n for n in self.default.inputs if n in chosen))
+            for chosen in sets
+        ]
+
+
+def _offered(recipe: Recipe, folds: Folds, history: History) -> Iterator[str]:
+    """Yield the inputs that the model reads. Those of a sum of components read no other rain."""
+    table, summed = _table(recipe, folds, history), _is_summed(recipe)
+    for column, used in zip(table.columns, table.values.any(axis=0), strict=True):
+        if used and column.variable != SEASON and not (summed and column.variable == RAIN):
+            yield input_of(column)
+
+
+def _table(recipe: Recipe, folds: Folds, history: History) -> Table:
+    """Return every feature of the default model at the end of the search folds, unscreened."""
+    inputs, estimator = Model(recipe.model, recipe).inputs, recipe.parts()[1]
+    style: Style = "window" if hasattr(MODELS[estimator.name].load(), "window") else "standard"
+    until = fold_ends(history)[-2]
+    return Inputs(inputs.lags, inputs.decomposition, (EVERYTHING,)).table(
+        history, folds.target, until, style
+    )
+
+
+def _is_summed(recipe: Recipe) -> bool:
+    decomposition = recipe.parts()[0]
+    return bool(decomposition and decomposition.settings.get("mode") == "sum")

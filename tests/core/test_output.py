@@ -1,0 +1,48 @@
+import errno
+import os
+
+import pandas as pd
+import pytest
+
+from hyeto.core.errors import InputError
+from hyeto.core.output import check_folder, csv_bytes, write_files
+
+
+def test_text_that_a_spreadsheet_would_run_is_kept_as_text():
+    table = pd.DataFrame(
+        {"station": ["=1+1", "-x", "Perth", None], "@cmd": [-1.5, 0.0, None, -1e-9]}
+    )
+    assert csv_bytes(table) == b"station,'@cmd\n'=1+1,-1.5\n'-x,0.0\nPerth,\n,0.0\n"
+
+
+def test_a_full_disk_leaves_earlier_outputs_as_they_were(tmp_path, monkeypatch):
+    write_files(tmp_path, {"a.csv": b"old", "b.csv": b"old"})
+    room = iter([True, False])
+
+    def fsync(_):
+        if not next(room):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(InputError, match="No space"):
+        write_files(tmp_path, {"a.csv": b"new", "b.csv": b"new"})
+    assert {p.name: p.read_bytes() for p in tmp_path.iterdir()} == {
+        "a.csv": b"old",
+        "b.csv": b"old",
+    }
+
+
+def test_an_input_is_never_replaced_or_removed(tmp_path):
+    source = tmp_path / "record.csv"
+    source.write_bytes(b"mine")
+    with pytest.raises(InputError, match="is an input"):
+        write_files(tmp_path, {"first.csv": b"x", "record.csv": b"x"}, inputs=[source])
+    write_files(tmp_path, {"other.csv": b"x"}, inputs=[source], stale=["record.csv"])
+    assert source.read_bytes() == b"mine"
+    assert not (tmp_path / "first.csv").exists()
+
+
+def test_a_folder_under_a_file_is_refused_beforehand(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="Cannot write"):
+        check_folder(tmp_path / "file" / "out")

@@ -1,0 +1,97 @@
+"""Models find the skill that is there, claim none that is not, and are calibrated."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+from sklearn.dummy import DummyRegressor
+from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.linear_model import PoissonRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from synthetic import weather
+
+import hyeto
+from hyeto.distribution import LEVELS, QUANTILES
+from hyeto.verify.probabilistic import pinball
+
+
+def scores_of(frame, model, **options):
+    return hyeto.compare(frame, model, **options).scores.set_index(["model", "lead"])
+
+
+@pytest.mark.parametrize("step", ["day", "month"])
+def test_climatology_is_numpys_quantiles_of_the_season(step):
+    frame = weather(3000 if step == "day" else 500, step, gaps=0.05)
+    result = hyeto.compare(frame, "climatology", lead=1)
+    training = frame[frame["date"] < result.test_from].dropna()
+    for _, row in result.hindcast.iloc[::7].iterrows():
+        apart = (training["date"].dt.day_of_year - row["date"].day_of_year).abs()
+        near = (apart <= 15) | (apart >= 350)
+        near = near if step == "day" else training["date"].dt.month == row["date"].month
+        expected = np.quantile(training["rain_mm"][near], LEVELS)
+        np.testing.assert_allclose(row[QUANTILES].to_numpy(float), expected, atol=1e-9)
+    assert (result.scores["skill"] == 0).all()
+
+
+@pytest.mark.parametrize(("model", "share"), [("auto", 0.93), ("linear", 0.88), ("rf", 0.8)])
+def test_a_model_comes_close_to_the_true_distribution(model, share):
+    frame = weather(6000, signal=0.8, lag=2)
+    result = hyeto.compare(frame, model)
+    own = result.verification.query("model == @model and lead == 1").dropna()
+    driver = (1013 - frame.set_index("date")["pressure"].shift(2)[own["date"]].to_numpy()) / 8
+    season = np.sin(2 * np.pi * own["date"].dt.day_of_year.to_numpy() / 365.25)
+    latent = (0.8 * driver + 0.1 + 0.4 * season)[:, None] + 0.6 * stats.norm.ppf(LEVELS)
+    ideal = pinball(6 * np.maximum(latent, 0) ** 1.5, own["observed_mm"].to_numpy()).mean()
+    possible = 1 - ideal / own["climatology_pinball_mm"].mean()
+
+    scores = result.scores.query("model == @model").set_index("lead")
+    assert share * possible < scores["skill"][1] < possible + 0.01
+    assert abs(scores["skill"][3]) < 0.02
+    assert stats.kstest(own["pit"], "uniform").statistic < 0.05
+    assert own["p_wet"].mean() == pytest.approx((own["observed_mm"] >= 1).mean(), abs=0.03)
+    assert result.importance.nlargest(1, "importance")["input"].item() == "pressure"
+
+
+@pytest.mark.parametrize("step", ["day", "month"])
+def test_noise_gives_climatology_back(step):
+    frame = weather(6000 if step == "day" else 900, step, signal=0)
+    scores = scores_of(frame, ["auto", "linear", "persistence"])
+    assert scores["skill"].between(-0.02, 0.03).all()
+
+
+def test_auto_finds_a_signal_that_is_not_linear():
+    frame = weather(5000, signal=0)
+    storm = ((frame["pressure"] - 1013).abs() > 7).shift(1, fill_value=False)
+    scores = scores_of(frame.assign(rain_mm=frame["rain_mm"] * storm), ["auto", "linear"], lead=1)
+    assert scores["skill"]["auto", 1] > 0.08 > 0.02 > scores["skill"]["linear", 1]
+
+
+def test_a_users_own_regressor_learns_the_depth_itself():
+    models = {
+        "poisson": make_pipeline(StandardScaler(), PoissonRegressor()),
+        "five": DummyRegressor(strategy="constant", constant=5.0),
+        "trees": ExtraTreesRegressor(5, min_samples_leaf=20),
+    }
+    result = hyeto.compare(weather(2500), models, lead=1)
+    assert result.scores.set_index("model")["skill"]["poisson"] > 0.15
+    assert (result.hindcast.query("model == 'five'")["point_mm"] == 5).all()
+    pd.testing.assert_frame_equal(
+        result.scores, hyeto.compare(weather(2500), models, lead=1).scores
+    )
+
+
+def test_persistence_repeats_the_latest_value():
+    frame = weather(1200, gaps=0.1)
+    rows = hyeto.compare(frame, "persistence").hindcast.query("model == 'persistence'")
+    latest = frame.set_index("date")["rain_mm"].ffill()
+    np.testing.assert_array_equal(rows["point_mm"], latest[rows["issued"]])
+
+
+def test_auto_beats_lightgbms_published_score_at_heathrow(shared_data):
+    folder = shared_data / "benchmark"
+    ours = scores_of(folder / "daily" / "uk_heathrow.csv", "auto", test_from="2011-01-01")
+    peers = pd.read_csv(folder / "peer_scores.csv")
+    theirs = peers.query("case == 'daily/uk_heathrow' and peer == 'lightgbm' and stride == 1")
+    assert (ours["skill"]["auto"].to_numpy() > theirs["skill"].to_numpy()).all()
+    assert ours["skill"].max() < 0.12
