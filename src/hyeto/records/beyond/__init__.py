@@ -1,0 +1,1 @@
+"""What comes from beyond the gauge: guidance, climate indices and station positions."""
