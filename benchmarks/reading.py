@@ -25,7 +25,7 @@ CASES = {
 }
 READERS = {
     "from hyeto.records.reader import read": "read(path)",
-    "import pandas": "pandas.read_csv(path, parse_dates=['date'], date_format=date_format)",
+    "import pandas": "pandas.read_csv(path, parse_dates=['date'], dayfirst=day_first)",
 }
 
 
@@ -48,7 +48,7 @@ def write(path: str, case: str) -> None:
 def measure(path: Path, date_format: str) -> list[object]:
     warm, cold = [], []
     for imports, reading in READERS.items():
-        setup = f"{imports}; path, date_format = {str(path)!r}, {date_format!r}"
+        setup = f"{imports}; path, day_first = {str(path)!r}, {DAY_FIRST in date_format}"
         timed = f"import measure; print(measure.call(lambda: {reading}, 4).cpu_s)"
         warm.append(
             float(command([sys.executable, "-c", f"{setup}; {timed}"], **ENVIRONMENT).output)

@@ -213,6 +213,11 @@ def test_encodings(read_text, days, encoding):
     assert record.stations == ["Peñíscola"]
 
 
+def test_a_few_symbols_among_numbers_stay_utf8(read_text, days):
+    record = read_text("date,rain,tmin", *rows(days, "{d:%F},{r},\N{MINUS SIGN}1.5"))
+    assert set(record.values("tmin")) == {-1.5}
+
+
 def test_containers(tmp_path, assert_rain, days):
     frame = days.rename("rain").rename_axis("date").reset_index()
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(frame.to_csv(index=False).encode()))

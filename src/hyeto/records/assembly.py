@@ -57,8 +57,8 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
 
 def _dataset(readings: Readings, days: IntArray, grids: dict[str, FloatArray]) -> xr.Dataset:
     coords = {
-        "time": days.astype("datetime64[D]").astype("datetime64[s]"),
-        "station": np.array(readings.stations, dtype=object),
+        "time": pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]")),
+        "station": pd.Index(readings.stations, dtype=object),
     }
     variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
     data = xr.Dataset(variables, coords, readings.attrs)
@@ -93,7 +93,8 @@ def _take_accumulations(
 ) -> list[Accumulation]:
     """Take the totals over several days out of the daily rain, with the days that they cover."""
     spans, values = readings.rows["span"].to_numpy(), readings.rows["rain"].to_numpy()
-    rows = np.flatnonzero((spans != 1) & (values == rain.take(cells)))
+    rows = np.flatnonzero(spans != 1)
+    rows = rows[values[rows] == rain.take(cells[rows])]
     totals, covered = [], []
     for cell, row in dict(zip(cells[rows], rows, strict=True)).items():
         last, station = divmod(int(cell), rain.shape[1])

@@ -48,11 +48,11 @@ class Numbers(NamedTuple):
 
     @property
     def are_text(self) -> bool:
-        return 2 * int(np.count_nonzero(self.kinds == Kind.TEXT)) > self._count
+        return 2 * int(np.count_nonzero(self.kinds == Kind.TEXT.value)) > self._count
 
     @property
     def are_yes_no(self) -> bool:
-        return 2 * int(np.count_nonzero(self.kinds == Kind.YES_NO)) > self._count
+        return 2 * int(np.count_nonzero(self.kinds == Kind.YES_NO.value)) > self._count
 
     @property
     def are_measured(self) -> bool:
@@ -60,7 +60,7 @@ class Numbers(NamedTuple):
 
     @property
     def _count(self) -> int:
-        return int(np.count_nonzero(self.kinds != Kind.GAP))
+        return int(np.count_nonzero(self.kinds != Kind.GAP.value))
 
 
 def read_numbers(cells: pd.Series, missing: Sequence[str] = ()) -> Numbers:
@@ -86,9 +86,9 @@ def is_code(values: FloatArray, lone_from: float) -> BoolArray:
     A run of nines is a code when it outnumbers the values near it, which spares a pressure of
     999.9 hPa. A positive one under `lone_from` could be a rare storm, so it must also repeat.
     """
-    size = np.abs(values)
-    codes = size >= 1e19
-    large = pd.unique(values[(size >= 99) & (size < 1e8)])
+    large = pd.unique(values[(values >= 99) | (values <= -99)])
+    codes = np.isin(values, large[np.abs(large) >= 1e19])
+    large = large[np.abs(large) < 1e8]
     for value in large[np.isin(np.abs(large).astype(np.float32), _NINES)]:
         same = values == value
         count = np.count_nonzero(same)

@@ -19,6 +19,7 @@ from hyeto.records.stations import STATION_STRIDE, station_times
 from hyeto.records.table import Table
 
 MONTH_S = 30 * DAY_S
+_ROWS_TO_SHOW_THE_STEP = 100_000
 _STARTS = r"\b(start|begin\w*|from|inicio|debut|von|van)\b"
 
 
@@ -38,19 +39,18 @@ def time_rows(
     table: Table, dates: Dates, stations: IntArray, columns: list[str], options: ReadOptions
 ) -> Timing:
     """Return the step of a table and where each row falls in it."""
-    wall = (dates.days * DAY_S + dates.seconds).astype(np.int64)
-    gaps = _gaps(wall, stations)
+    gaps = _gaps(dates, stations)
     zone = named_zone(options.timezone) if options.timezone else None
     if len(gaps) and not dates.monthly and np.median(gaps) < 0.8 * DAY_S:
         interval = int(np.median(gaps))
-        instants, offsets = _instants(wall, dates.offsets, stations, zone, table)
+        instants, offsets = _instants(dates.wall, dates.offsets, stations, zone, table)
         stamped = "start" if re.search(_STARTS, fold(columns[0])) else table.dialect.stamped
         if (options.stamped or stamped) == "start":
             instants = instants + interval
         return _in_rain_days(instants, offsets, zone, day_end_s(options.day_ends), interval)
     days: IntArray = dates.days.astype(np.int64)
     if zone and np.isfinite(dates.offsets).all() and dates.seconds.any():
-        days = _on_wall(wall - dates.offsets.astype(np.int64), zone) // DAY_S
+        days = _on_wall(dates.wall - dates.offsets.astype(np.int64), zone) // DAY_S
     if dates.monthly or _are_months(np.round(gaps / DAY_S), table):
         return Timing(MONTH_S, first_days(months_of(days)), {})
     return Timing(DAY_S, days, {})
@@ -76,9 +76,12 @@ def named_zone(name: str) -> datetime.tzinfo:
         ) from None
 
 
-def _gaps(times: IntArray, stations: IntArray) -> IntArray:
-    """Return the seconds between each station's successive times."""
-    gaps = np.ediff1d(np.sort(station_times(stations, times), kind="stable"))
+def _gaps(dates: Dates, stations: IntArray) -> IntArray:
+    """Return the seconds between each station's successive times. Rows in order are sampled."""
+    times = dates.take(slice(_ROWS_TO_SHOW_THE_STEP)).wall
+    if 0.02 < np.mean(np.diff(times, append=0) < 0) < 0.98:
+        times = dates.wall
+    gaps = np.ediff1d(np.sort(station_times(stations[: len(times)], times), kind="stable"))
     return gaps[(gaps > 0) & (gaps < STATION_STRIDE // 2)]
 
 
@@ -116,7 +119,9 @@ def _instants(
     table: Table,
 ) -> tuple[IntArray, IntArray]:
     """Return the times in UTC, and the offset of the file's clock at each."""
-    stated = np.isfinite(offsets).all()
+    stated = np.isfinite(offsets[0]) and np.isfinite(offsets).all()
+    if not stated and not zone:
+        return wall, np.zeros(1, dtype=np.int64)
     instants = wall - offsets.astype(np.int64) if stated else wall
     if zone and not stated:
         times = _in_zone(wall, stations, zone)
@@ -140,6 +145,14 @@ def _in_rain_days(
     instants: IntArray, offsets: IntArray, zone: datetime.tzinfo | None, ends_s: int, interval: int
 ) -> Timing:
     """Date each reading by the day on which its rain day ends."""
+    if not zone and np.ptp(offsets) == 0:
+        # All days are equally long.
+        opened = instants + (offsets[0] + DAY_S - ends_s - 1)
+        days = opened // DAY_S
+        opened -= days * DAY_S - 1
+        return Timing(
+            interval, days, {"instant": instants, "opened": opened, "closes": DAY_S - opened}
+        )
     first, last = instants.min() // DAY_S - 3, instants.max() // DAY_S + 3
     wall_ends = np.arange(first, last) * DAY_S + ends_s
     if zone:

@@ -33,13 +33,15 @@ class Dates(NamedTuple):
 
     @classmethod
     def of_days(cls, days: FloatArray) -> Self:
-        size = len(days)
-        return cls(days, np.zeros(size), np.full(size, np.nan), np.zeros(size, dtype=bool))
+        seconds, offsets, unreal = (np.broadcast_to(x, len(days)) for x in (0.0, np.nan, False))
+        return cls(days, seconds, offsets, unreal)
 
     @classmethod
     def of_seconds(cls, seconds: FloatArray) -> Self:
-        days = np.floor(seconds / DAY_S)
-        return cls.of_days(days)._replace(seconds=seconds - days * DAY_S)
+        days = seconds / DAY_S
+        rest = np.floor(days, out=days) * -DAY_S
+        rest += seconds
+        return cls.of_days(days)._replace(seconds=rest) if rest.any() else cls.of_days(days)
 
     @classmethod
     def of_parts(cls, year: FloatArray, month: FloatArray, day: FloatArray | None) -> Self:
@@ -52,7 +54,14 @@ class Dates(NamedTuple):
         dates = cls.of_days(np.where(valid, days, np.nan))
         return dates._replace(monthly=True) if day is None else dates._replace(unreal=day > length)
 
-    def take(self, rows: IntArray | BoolArray) -> Self:
+    @property
+    def wall(self) -> IntArray:
+        """The seconds since 1970 on the clock as written."""
+        wall = self.days * DAY_S
+        wall += self.seconds
+        return wall.astype(np.int64)
+
+    def take(self, rows: IntArray | BoolArray | slice) -> Self:
         columns = self.days[rows], self.seconds[rows], self.offsets[rows], self.unreal[rows]
         return type(self)(*columns, self.monthly)
 
@@ -70,7 +79,9 @@ def read_dates(table: Table, column: str, date_format: str | None, notes: list[s
     """Return the dates in a column."""
     cells = table.frame[column]
     if pd.api.types.is_datetime64_any_dtype(cells):
-        return _from_timestamps(pd.DatetimeIndex(cells))
+        if not re.match(r"%Y-%d|YYYY-DD", date_format or ""):
+            return _from_timestamps(pd.DatetimeIndex(cells))
+        cells = cells.astype("str").fillna("")  # They only looked like ISO dates.
     if cells.dtype != "str":
         cells = cells.map("{:.15g}".format, na_action="ignore").astype("str").fillna("")
     order = _order_in(date_format or f"{column} {table.units.get(column, '')}")
@@ -78,7 +89,7 @@ def read_dates(table: Table, column: str, date_format: str | None, notes: list[s
         return _from_format(cells, _as_directives(date_format), table, notes)
     if not date_format and (dates := _from_iso(cells) or _from_count(cells)):
         return dates
-    return _from_spellings(cells, order or table.dialect.date_order, table, notes)
+    return _from_spellings(cells, order, table, notes)
 
 
 def with_clock(dates: Dates, cells: pd.Series) -> Dates:
@@ -111,9 +122,11 @@ def in_centuries(years: FloatArray, table: Table, notes: list[str]) -> FloatArra
 def _from_timestamps(times: pd.DatetimeIndex) -> Dates:
     def seconds(index: pd.DatetimeIndex) -> FloatArray:
         whole = index if index.unit == "s" else index.round("s").as_unit("s")
-        return np.where(index.isna(), np.nan, whole.asi8)
+        values = whole.asi8.astype(float)
+        values[index.isna()] = np.nan
+        return values
 
-    wall = seconds(times.tz_localize(None))
+    wall = seconds(times.tz_localize(None) if times.tz else times)
     dates = Dates.of_seconds(wall)
     return dates._replace(offsets=wall - seconds(times.tz_convert(None))) if times.tz else dates
 
@@ -255,6 +268,8 @@ def _decide_order(numbers: FloatArray, rows: IntArray, cells: pd.Series, table: 
     # Firsts of the month over several years cannot be the first days of each January.
     if len(set(third)) > 1 and (first == 1).all() != (second == 1).all():
         return "dmy" if (first == 1).all() else "mdy"
+    if table.dialect.date_order:
+        return table.dialect.date_order
     year = "%y" if short_years else "%Y"
     shown = int(np.argmax(first != second))
     raise table.error(

@@ -59,7 +59,7 @@ def check_span(table: Table, days: FloatArray, column: str) -> None:
         why = f"is more than {limits.STRAY_YEARS} years from the rest"
     if stray.any():
         row = int(stray.argmax())
-        date = table.frame[column].iloc[row]
+        date = str(table.frame[column].iloc[row]).removesuffix(" 00:00:00")
         raise table.error(f"the date '{date}' {why}. Correct or delete it.", row)
 
 

@@ -21,6 +21,7 @@ from hyeto.records.units import CHOICES, MM, Unit, unit_in
 MOST_IN_A_DAY_MM, MOST_IN_A_MONTH_MM = 2000, 10000
 SINCE_LAST_VALUE = 0
 _ROUNDING_MM = 0.01
+_MOST_FALLS = 0.12  # The share of steps at which a running total may fall, as it is reset.
 _SET_MISSING = "set to missing"
 
 
@@ -74,8 +75,8 @@ class Depths:
     faults: list[Fault] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.values = self.numbers.values.copy()
-        self.spans = np.ones(len(self.values), dtype=np.int32)
+        self.values = self.numbers.values
+        self.spans = np.ones(len(self.values), dtype=np.int16)
 
     def clean(self, unit: Unit | None) -> FloatArray:
         """Return the depths in mm, with NaN for all that is not a depth."""
@@ -127,6 +128,8 @@ class Depths:
 
     def _drop_text(self) -> None:
         kinds = self.numbers.kinds
+        if kinds.max() <= Kind.GAP:
+            return
         if (ambiguous := kinds == Kind.AMBIGUOUS).any():
             row = int(ambiguous.argmax())
             raise self.table.error(
@@ -145,7 +148,7 @@ class Depths:
         self._drop(np.isin(self.values, list(map(float, dialect.missing))), "missing-value code {}")
         for name in table.with_role("period")[:1]:
             days = read_numbers(table.frame[name]).values
-            self.spans = np.where((days > 1) & (days < 367), days, self.spans).astype(np.int32)
+            self.spans = np.where((days > 1) & (days < 367), days, self.spans).astype(np.int16)
         template = dialect.flag or ""
         for name in matching(
             f"{template.format(re.escape(self.name))}|{template.format(VALUE)}", table.names
@@ -162,12 +165,16 @@ class Depths:
         clock = self.timing.clock
         if not clock and not re.search(r"cumul|\bacc?um|counter|running", fold(self.name)):
             return
+        wet = self.values[:-1] > 0
+        often_stops = np.count_nonzero(wet & (self.values[1:] == 0)) > _MOST_FALLS * wet.sum()
+        if often_stops and np.mean(self.stations[1:] != self.stations[:-1]) < 0.01:
+            return
         order = np.lexsort((clock.get("instant", self.timing.days), self.stations))
         totals = self.values[order]
         rises = np.diff(totals, prepend=np.nan)
         rises[1:][np.diff(self.stations[order]) != 0] = np.nan
         after_rain = rises[1:][(totals[:-1] > 0) & np.isfinite(rises[1:])]
-        if len(after_rain) < 20 or np.mean(after_rain < -1e-7) > 0.12:
+        if len(after_rain) < 20 or np.mean(after_rain < -1e-7) > _MOST_FALLS:
             return
         if np.count_nonzero(after_rain > 0) < 3 or np.mean(np.abs(after_rain) < 1e-7) < 0.2:
             return
@@ -189,12 +196,13 @@ class Depths:
 
     def _drop_impossible(self) -> None:
         # Packed model output has negatives that are only rounding.
-        self.values[(self.values <= 0) & (self.values > -_ROUNDING_MM)] = 0
+        self.values[np.signbit(self.values) & (self.values > -_ROUNDING_MM)] = 0
         self._refuse_or_drop(
             self.values < 0, "impossible negative rain {}", "correct the file", 0.05
         )
-        long = (self.timing.interval_s == MONTH_S) | (self.spans != 1)
-        huge = self.values > np.where(long, MOST_IN_A_MONTH_MM, MOST_IN_A_DAY_MM)
+        huge = self.values > MOST_IN_A_MONTH_MM
+        if self.timing.interval_s < MONTH_S:
+            huge |= (self.values > MOST_IN_A_DAY_MM) & (self.spans == 1)
         self._refuse_or_drop(
             huge, "impossible rain {} (over the world record)", "give the unit with --units", 0.01
         )

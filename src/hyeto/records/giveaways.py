@@ -18,7 +18,7 @@ _FEWEST_ROWS = 20
 
 def gives_away(column: FloatArray, rain: FloatArray) -> bool:
     """Say whether a variable on (time, station) was computed from rain later than its own step."""
-    cells = np.flatnonzero(np.isfinite(column[:-1] + rain[1:]))
+    cells = np.flatnonzero(np.isfinite(column[:-1]) & np.isfinite(rain[1:]))
     cells = cells[:: len(cells) // _ROWS + 1]
     values = column.take(cells)
     if len(cells) < _FEWEST_ROWS or np.count_nonzero(values != np.median(values)) < 5:

@@ -14,7 +14,7 @@ Row = Sequence[str]
 HEAD_ROWS = 300
 _ROWS_UNDER_HEADER = 12
 _NARROW = {0xFF01 + code: 0x21 + code for code in range(94)}  # Full-width ASCII.
-_ROWS_OF_A_TABLE = 80
+_ROWS_OF_A_TABLE = 60
 
 
 class Header(NamedTuple):

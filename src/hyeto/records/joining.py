@@ -96,6 +96,8 @@ def _name_unnamed(pieces: list[Readings], notes: list[str]) -> list[Readings]:
 
 
 def _are_a_network(pieces: list[Readings]) -> bool:
+    if len(pieces) < 2:
+        return False
     spans = [(piece, piece.rows["day"].min(), piece.rows["day"].max()) for piece in pieces]
     return any(
         _are_two_gauges(one, other)

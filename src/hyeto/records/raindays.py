@@ -21,24 +21,25 @@ def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
     """Return daily readings. A day with any reading missing has no total."""
     rows = readings.rows
     keys = station_times(rows["station"].to_numpy(), rows["instant"].to_numpy())
-    if not (np.diff(keys) > 0).all():
+    if not (keys[1:] > keys[:-1]).all():
         order = np.lexsort((rows["rain"].notna(), keys))
         rows, keys = rows.iloc[order], keys[order]
     faults = list(readings.faults)
-    irregular = np.mean(np.diff(keys, append=0) > 1.5 * readings.interval_s) > 0.1
+    gaps = np.diff(keys)
+    irregular = np.count_nonzero(gaps > readings.interval_s * 3 // 2) > 0.1 * len(gaps)
     if tips := irregular and not (rows["rain"] == 0).any():
         notes.append(
             f"{readings.source}: only rain is logged, so days with no row were taken as dry."
         )
         whole = rows["rain"].notna().to_numpy()
     else:
-        if (repeated := np.r_[np.diff(keys) == 0, False]).any():
+        if (repeated := np.r_[gaps == 0, False]).any():
             faults += duplicate_faults(readings, rows[repeated], _later_rain(rows, repeated), notes)
-            rows, keys = rows[~repeated], keys[~repeated]
-        whole = _covered(rows, np.diff(keys), readings.interval_s)
-    days = station_times(rows["station"].to_numpy(), rows["day"].to_numpy())
-    starts = np.flatnonzero(np.diff(days, prepend=days[0] - 1))
-    daily = rows[["station", "day"]].iloc[starts].reset_index(drop=True)
+            rows, gaps = rows[~repeated], gaps[gaps > 0]
+        whole = _covered(rows, gaps, readings.interval_s)
+    stations, days = rows["station"].to_numpy(), rows["day"].to_numpy()
+    starts = np.flatnonzero(np.r_[True, (days[1:] != days[:-1]) | (stations[1:] != stations[:-1])])
+    daily = pd.DataFrame({"station": stations[starts], "day": days[starts]})
     totals = np.add.reduceat(rows["rain"].to_numpy(), starts).round(9)
     complete = np.logical_and.reduceat(whole, starts)
     if not complete.any():
@@ -63,7 +64,7 @@ def _later_rain(rows: pd.DataFrame, repeated: BoolArray) -> FloatArray:
 
 def _covered(rows: pd.DataFrame, gaps: IntArray, interval_s: int) -> BoolArray:
     """Say which readings have a value, and no hole between them and their neighbours in the day."""
-    usual = gaps <= 1.5 * interval_s
+    usual = gaps <= interval_s * 3 // 2
     if not usual.all():
         # A logger may be set to a longer interval for part of its life.
         runs = np.cumsum(np.diff(gaps, prepend=0) != 0)

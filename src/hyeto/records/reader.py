@@ -108,7 +108,7 @@ def _parts(
 
 def _check_assumed_units(record: Record, pieces: list[Readings], notes: list[str]) -> None:
     assumed = [piece for piece in pieces if piece.unit_assumed]
-    rain = record.data[RAIN].to_numpy()
+    rain = record.data[RAIN].data
     for piece in assumed:
         own = np.isin(record.stations, piece.stations) | (len(pieces) > 1 and not piece.named)
         first, last = (date_of(piece.rows["day"].agg(end)) for end in ("min", "max"))
@@ -136,7 +136,7 @@ def _narrowed(record: Record, options: ReadOptions, last: pd.Timestamp | None) -
 
 
 def _without_empty_stations(record: Record) -> Record:
-    empty = np.isnan(record.data[RAIN].to_numpy()).all(axis=0)
+    empty = np.isnan(record.data[RAIN].data).all(axis=0)
     if not empty.any():
         return record
     names = np.array(record.stations)

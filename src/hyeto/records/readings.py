@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.cells import Numbers, is_code
 from hyeto.records.clocks import MONTH_S, Timing, time_rows
 from hyeto.records.columns import sort_columns
@@ -92,7 +92,8 @@ def _measure(
         notes.append(
             f"{table.source}: each of the {len(columns.rain)} columns was taken as a gauge."
         )
-    real = ~dates.unreal if dates.unreal.any() else slice(None)
+    has_unreal = dates.unreal.any()
+    real = ~dates.unreal if has_unreal else slice(None)
     blocks, faults, units = [], [], []
     for gauge, (name, numbers) in enumerate(columns.rain.items()):
         units.append(
@@ -100,9 +101,10 @@ def _measure(
             if options.units
             else stated_unit(table, name, numbers, notes)
         )
-        codes = stations.codes + gauge
-        faults += _unreal_dates(table.frame[name], dates, codes)
-        numbers.values[dates.unreal] = np.nan
+        codes = stations.codes + gauge if gauge else stations.codes
+        if has_unreal:
+            faults.append(_unreal_dates(table.frame[name], dates, codes))
+            numbers.values[dates.unreal] = np.nan
         depths = Depths(table, name, numbers, codes, timing, notes, faults)
         rain = depths.clean(units[-1])
         block = {"station": codes, "day": timing.days, "rain": rain, "span": depths.spans}
@@ -131,13 +133,14 @@ def _measure(
     )
 
 
-def _unreal_dates(cells: pd.Series, dates: Dates, stations: np.ndarray) -> list[Fault]:
+def _unreal_dates(cells: pd.Series, dates: Dates, stations: IntArray) -> Fault:
     """Report what is written on dates that do not exist; a blank or -9999 there is only padding."""
     rows = np.flatnonzero(dates.unreal)
     rows = rows[cells.iloc[rows].astype("str").str.match(r"[^-]", na=False).to_numpy()]
     finding = "an entry after the month's last day, on a date that does not exist"
-    return [Fault(stations[rows], dates.days[rows].astype(np.int64), finding, "dropped")]
+    return Fault(stations[rows], dates.days[rows].astype(np.int64), finding, "dropped")
 
 
 def _without_codes(numbers: Numbers) -> FloatArray:
-    return np.where(is_code(numbers.values, lone_from=999), np.nan, numbers.values)
+    numbers.values[is_code(numbers.values, lone_from=999)] = np.nan
+    return numbers.values

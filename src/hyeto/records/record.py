@@ -56,7 +56,7 @@ class Record:
 
     @property
     def stations(self) -> list[str]:
-        return [str(name) for name in self.data["station"].to_numpy()]
+        return [str(name) for name in self.data.variables["station"].data]
 
     @property
     def predictors(self) -> list[str]:
@@ -65,7 +65,7 @@ class Record:
 
     @cached_property
     def dates(self) -> pd.DatetimeIndex:
-        return pd.DatetimeIndex(self.data["time"].to_numpy())
+        return pd.DatetimeIndex(self.data.variables["time"].data)
 
     @property
     def steps_per_year(self) -> float:
@@ -73,7 +73,7 @@ class Record:
 
     def values(self, variable: str = RAIN) -> FloatArray:
         """Return one variable of a one-station record."""
-        return self.data.variables[variable].to_numpy().squeeze(axis=1)
+        return self.data.variables[variable].data.squeeze(axis=1)
 
     def select(self, station: str) -> Self:
         """Return the record of one station."""

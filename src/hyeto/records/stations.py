@@ -9,7 +9,7 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.cells import Kind, read_numbers
-from hyeto.records.dates import DAY_S, Dates
+from hyeto.records.dates import Dates
 from hyeto.records.names import fold, role
 from hyeto.records.options import ReadOptions
 from hyeto.records.table import Table, closest, unescaped
@@ -30,22 +30,23 @@ class Stations(NamedTuple):
 
 def find_stations(table: Table, dates: Dates, used: list[str], options: ReadOptions) -> Stations:
     """Return the stations in a table that has a row per station and date."""
-    times = (dates.days * DAY_S + dates.seconds).astype(np.int64)
-    named = [_from_column(table, name, times) for name in table.with_role("station")]
+    named = [_from_column(table, name, dates) for name in table.with_role("station")]
     named = sorted((found for found in named if found.names != [""]), key=_preference)
     labels = [name for name in table.with_role("identifier", "other") if name not in used]
     if options.station:
         # People know a station by its name or by its number.
         aliases = [name for name in labels if re.match(r"(name|nom|nome|nombre)\b", fold(name))]
-        for stations in named + [_from_column(table, name, times) for name in aliases]:
+        for stations in named + [_from_column(table, name, dates) for name in aliases]:
             if any(closest(wanted, stations.names) for wanted in options.station):
                 return stations
-    return named[0] if named else _by_repeats(table, times, labels) or _from_title(table)
+    return named[0] if named else _by_repeats(table, dates, labels) or _from_title(table)
 
 
 def station_times(stations: IntArray, times: IntArray) -> IntArray:
     """Return one number for each pair, which sorts by station and then by time."""
-    return stations.astype(np.int64) * STATION_STRIDE + times
+    return (
+        np.multiply(stations, STATION_STRIDE, dtype=np.int64) + times if stations.any() else times
+    )
 
 
 def _preference(stations: Stations) -> tuple[int, bool, bool]:
@@ -70,7 +71,7 @@ def positions(table: Table, stations: Stations) -> FloatArray:
     return found
 
 
-def _from_column(table: Table, name: str, times: IntArray) -> Stations:
+def _from_column(table: Table, name: str, dates: Dates) -> Stations:
     codes, labels = table.frame[name].factorize(use_na_sentinel=False)
     texts = [_clean(text) for text in labels.astype("str").fillna("").tolist()]
     if labels.dtype.kind == "f":
@@ -80,7 +81,7 @@ def _from_column(table: Table, name: str, times: IntArray) -> Stations:
         return Stations(codes, texts, column=name)
     # People write a name once, on its first row, and do not always type it alike.
     carried = pd.Series(codes).mask((np.array(texts) == "")[codes]).ffill().bfill().fillna(0)
-    codes = carried.to_numpy(dtype=np.int64)
+    codes, times = carried.to_numpy(dtype=np.int64), dates.wall
     for spellings in (keys, texts):
         merged = pd.Index(spellings).factorize()[0][codes]
         if len(pd.unique(station_times(merged, times))) == len(
@@ -98,12 +99,15 @@ def _clean(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def _by_repeats(table: Table, times: IntArray, labels: list[str]) -> Stations | None:
+def _by_repeats(table: Table, dates: Dates, labels: list[str]) -> Stations | None:
     """Where dates repeat, return the stations of the column that tells the repeats apart."""
+    if not labels and not table.with_role("latitude"):
+        return None
+    times = dates.wall
     if (np.diff(times) > 0).all() or (count := len(pd.unique(times))) > 0.8 * len(times):
         return None
     candidates = [
-        _from_column(table, name, times)
+        _from_column(table, name, dates)
         for name in labels
         if role(name) == "identifier" or (read_numbers(table.frame[name]).kinds == Kind.TEXT).any()
     ]

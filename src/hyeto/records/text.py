@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Sequence
 from itertools import accumulate, islice, pairwise, zip_longest
+from typing import Any, NamedTuple
 
 import charset_normalizer
 import numpy as np
@@ -22,39 +23,58 @@ from hyeto.records.names import MEASURE_ROLES, role
 from hyeto.records.spellings import CLOCK, looks_like_date
 from hyeto.records.table import NoTableError, Table, distinct
 
-# A table of numbers has too few letters to tell all the world's code pages apart.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"]
+# A table of numbers has too few letters for statistics, which take even valid UTF-8 for another
+# code page. These settings choose the first of the encodings that fits the whole file.
+_DECODING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
+    "steps": 1,
+    "chunk_size": 1,
+    "threshold": 100,
+    "preemptive_behaviour": False,
+}
 _SEPARATORS = ("\t", ";", "|", ",", " ")
+_LINE = re.compile(rb"([^\r\n]*)\r?\n?")
+_ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?"
 _WORD = re.compile(r'"[^"]*"|\S+(?: ?[(\[][^)\]]*[)\]])?')
+
+
+class _Body(NamedTuple):
+    """The rows of data: the UTF-8 `content` from an offset, which is at the given line."""
+
+    content: bytes
+    offset: int
+    line: int
+    source: str
+
+    def lines(self) -> list[str]:
+        return re.split(r"\r\n?|\n", self.content[self.offset :].decode("utf-8-sig").rstrip())
 
 
 def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Table:
     """Return the table in a text file."""
-    decoded = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    decoded = charset_normalizer.from_bytes(content, **_DECODING).best()
     if decoded is None:
         raise NoTableError(f"{source}: this is not text that can be read. Save it as UTF-8 CSV.")
-    text = str(decoded).lstrip("\ufeff")
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    head = [line[1] for line in islice(re.finditer(r"(.*)\n?", text), HEAD_ROWS)]
+    content = content if decoded.encoding == "utf_8" else decoded.output()
+    lines = list(islice(_LINE.finditer(content), HEAD_ROWS))
+    head = [line[1].decode().lstrip("\ufeff") for line in lines]
     if not any(line.strip() for line in head):
         raise NoTableError(f"{source}: the file is empty. Export or download it again.")
     if dialect := recognise_line(head[0]):
-        return Table(source, stem, _declared(text, dialect, source), known_dialect=dialect)
+        return Table(
+            source, stem, _declared(_Body(content, 0, 1, source), dialect), known_dialect=dialect
+        )
     separator, rows, header = _find_header(head, source)
-    body = text[sum(len(line) + 1 for line in head[: header.first]) :]
-    body = _first_table(body, head[header.row], separator, source, notes)
+    body = _Body(content, lines[header.first].start(), header.first + 1, source)
     if separator == " ":
         header = _match_words(header, head, rows[header.first])
-        frame = _aligned(body, header, head[header.row], source)
+        frame = _aligned(body, len(header.names), head[header.row])
         above = [[line.strip()] for line in head[: header.row]]
     else:
-        width, decimals = (
-            len(rows[header.first]),
-            _decimal_columns(rows[header.first :][:30], header.names),
-        )
-        frame = _separated(body, separator, width, header.first + 1, source, decimals)
+        types = _plain_types(rows[header.first :][:30], header.names)
+        frame = _separated(body, separator, len(rows[header.first]), types)
         above = rows[: header.row]
+    frame = _first_table(frame, rows[header.row], source, notes)
     return Table(source, stem, name_columns(frame, header.names, source), above, header.units)
 
 
@@ -102,14 +122,16 @@ def _find_header(head: list[str], source: str) -> tuple[str, list[list[str]], He
     raise no_header(source, [[line] for line in head])
 
 
-def _first_table(body: str, header: str, separator: str, source: str, notes: list[str]) -> str:
+def _first_table(frame: pd.DataFrame, header: Row, source: str, notes: list[str]) -> pd.DataFrame:
     """Cut off a second table with other columns, as when daily values follow hourly ones."""
-    name = header.partition(separator)[0]
-    end = body.find(f"\n\n{name}{separator}") if name.isalpha() and name in body else -1
-    if end < 0 or body.startswith(header, end + 2):
-        return body
-    notes.append(f"{source}: only the first of its tables was read.")
-    return body[:end]
+    if not header[0].isalpha() or (frame.dtypes != "str").any():
+        return frame
+    for row in np.flatnonzero(frame[0] == header[0])[:1]:
+        after_blank = row > 0 and not any(frame.iloc[row - 1])
+        if after_blank and set(frame.iloc[row]) - {""} != set(header) - {""}:
+            notes.append(f"{source}: only the first of its tables was read.")
+            return frame.iloc[:row]
+    return frame
 
 
 def _splits_cleanly(row: Row) -> bool:
@@ -136,78 +158,82 @@ def _words(line: str) -> list[str]:
 
 
 def _separated(
-    body: str, separator: str, width: int, start: int, source: str, decimals: Sequence[int] = ()
+    body: _Body, separator: str, width: int, types: dict[int, pa.DataType]
 ) -> pd.DataFrame:
     """Read the rows of the usual width with Arrow, and the few others one by one.
 
-    For speed the `decimals` columns are parsed at once, unless any of their cells is not plain.
+    For speed the columns in `types` are parsed at once, unless any of their cells is not plain.
     """
     ragged: dict[int, str] = {}
 
     def keep(row: pyarrow.csv.InvalidRow) -> str:
-        ragged[start + row.number - 1] = row.text
+        ragged[body.line + row.number - 1] = row.text
         return "skip"
 
-    quoted = '"' in body
-    types = {str(at): pa.float64() if at in decimals else pa.large_string() for at in range(width)}
+    quoted = b'"' in body.content
+    columns = {str(at): types.get(at, pa.large_string()) for at in range(width)}
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(body.encode()),
-            pyarrow.csv.ReadOptions(use_threads=False, column_names=list(types)),
+            pa.BufferReader(memoryview(body.content)[body.offset :]),
+            pyarrow.csv.ReadOptions(use_threads=False, column_names=list(columns)),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 ignore_empty_lines=False,
                 newlines_in_values=quoted,
-                invalid_row_handler=None if decimals else keep,
+                invalid_row_handler=None if types else keep,
             ),
             pyarrow.csv.ConvertOptions(
-                check_utf8=False, column_types=types, null_values=COMMON_GAPS
+                check_utf8=False, column_types=columns, null_values=COMMON_GAPS
             ),
         )
     except pa.ArrowInvalid as error:
-        if decimals:
-            return _separated(body, separator, width, start, source)
+        if types:
+            return _separated(body, separator, width, {})
         raise InputError(
-            f"{source}: the rows cannot be split into columns ({str(error)[:60]}). Look for a "
-            "quotation mark that is never closed."
+            f"{body.source}: the rows cannot be split into columns ({str(error)[:60]}). Look for "
+            "a quotation mark that is never closed."
         ) from None
-    lines = pd.RangeIndex(start, start + len(table) + len(ragged)).difference(list(ragged))
+    lines = pd.RangeIndex(body.line, body.line + len(table) + len(ragged)).difference(list(ragged))
     frame = pd.DataFrame(dict(enumerate(map(_cells, table.columns))), index=lines, copy=False)
-    if ragged:
-        for line, text in ragged.items():
-            _check_quotes(text, line, source)
-        rows = [next(iter(_split([text], separator)), []) for text in ragged.values()]
-        frame = pd.concat([frame, frame_of(rows, list(ragged))]).fillna("").sort_index()
-    if quoted and body.count("\n") > len(frame):
-        for _, cells in frame.select_dtypes("str").items():
-            for line, cell in cells[cells.str.count("\n") > 0].items():
-                _check_quotes(cell, line, source)
-    return frame
+    for at, column in enumerate(table.columns) if quoted else ():
+        if at not in types and _lowest_byte(column) <= ord("\r"):
+            for line, cell in frame[at][frame[at].str.contains("[\r\n]")].items():
+                _check_quotes(cell, line, body.source)
+    if not ragged:
+        return frame
+    for line, text in ragged.items():
+        _check_quotes(text, line, body.source)
+    rows = [next(iter(_split([text], separator)), []) for text in ragged.values()]
+    return pd.concat([frame, frame_of(rows, list(ragged))]).fillna("").sort_index()
 
 
 def _cells(column: pa.ChunkedArray) -> ArrayLike:
-    if column.type == pa.float64():
+    if column.type != pa.large_string():
         return column.to_numpy()
-    characters = (np.frombuffer(chunk.buffers()[2], np.int8) for chunk in column.chunks)
-    # Read as signed bytes, spaces of every kind are 32 or less.
-    spaced = any(chunk.min(initial=127) <= 32 for chunk in characters)
+    spaced = _lowest_byte(column) <= ord(" ")
     return pd.array(pc.utf8_trim_whitespace(column) if spaced else column, dtype="str")
 
 
-def _decimal_columns(rows: Sequence[Row], names: list[str]) -> list[int]:
-    """Return the measured columns whose first cells are plain numbers, some with a point."""
-    columns = zip(names, zip_longest(*rows, fillvalue=""), strict=False)
-    return [
-        at
-        for at, (name, cells) in enumerate(columns)
-        if role(name) in MEASURE_ROLES
-        and "." in "".join(cells)
-        and all(cell in COMMON_GAPS or re.fullmatch(r"-?[\d.]+", cell) for cell in cells)
-    ]
+def _lowest_byte(column: pa.ChunkedArray) -> int:
+    """Return a quick sign of whether a column of text holds any space or line break."""
+    chunks = (np.frombuffer(chunk.buffers()[2], np.uint8) for chunk in column.chunks)
+    return min((int(chunk.min(initial=255)) for chunk in chunks), default=255)
+
+
+def _plain_types(rows: Sequence[Row], names: list[str]) -> dict[int, pa.DataType]:
+    """Return the types of the columns whose first cells are ISO dates or plain decimals."""
+    types = {}
+    for at, (name, cells) in enumerate(zip(names, zip_longest(*rows, fillvalue=""), strict=False)):
+        filled = [cell for cell in cells if cell not in COMMON_GAPS]
+        if role(name) == "date" and filled and all(re.fullmatch(_ISO, cell) for cell in filled):
+            types[at] = pa.timestamp("s")
+        elif role(name) in MEASURE_ROLES and re.fullmatch(r"[-\d]*\.[-\d.]*", "".join(filled)):
+            types[at] = pa.float64()
+    return types
 
 
 def _check_quotes(text: str, line: int, source: str) -> None:
-    if re.search(r"\n.*\d[,;\t|]", text):
+    if re.search(r"[\r\n].*\d[,;\t|]", text):
         raise InputError(f"{source}, line {line}: a quotation mark is never closed. Remove it.")
 
 
@@ -240,10 +266,9 @@ def _overlapped(line: str, left: IntArray, right: IntArray) -> IntArray:
     return (np.minimum(ends, right) - np.maximum(starts, left)).argmax(axis=1)
 
 
-def _aligned(body: str, header: Header, names_line: str, source: str) -> pd.DataFrame:
+def _aligned(body: _Body, width: int, names_line: str) -> pd.DataFrame:
     """Read columns separated by spaces, where an empty cell shows only by its position."""
-    width = len(header.names)
-    lines = body.rstrip().split("\n")
+    lines = body.lines()
     rows = [_words(line) if '"' in line else line.split() for line in lines]
     short = []
     for at, row in enumerate(rows):
@@ -259,21 +284,21 @@ def _aligned(body: str, header: Header, names_line: str, source: str) -> pd.Data
             rows[at] = [placed.get(column, "") for column in range(width)]
         elif any(len(row) >= width for row in rows[at:]) or not full:
             raise InputError(
-                f"{source}, line {header.first + at + 1}: there are {len(rows[at])} values for "
+                f"{body.source}, line {body.line + at}: there are {len(rows[at])} values for "
                 f"{width} columns, and their places do not show which are missing. Write NA there."
             )
-    return frame_of(rows, range(header.first + 1, header.first + 1 + len(rows)))
+    return frame_of(rows, range(body.line, body.line + len(rows)))
 
 
 def _spans(line: str) -> list[tuple[int, int]]:
     return [word.span() for word in re.finditer(r'"[^"]*"|\S+', line)]
 
 
-def _declared(text: str, dialect: Dialect, source: str) -> pd.DataFrame:
+def _declared(body: _Body, dialect: Dialect) -> pd.DataFrame:
     """Read a file with no header, whose columns the dialect declares."""
     if not dialect.widths:
-        frame = _separated(text, ",", len(dialect.names), 1, source)
-        return name_columns(frame, list(dialect.names), source)
-    lines = pd.Series(text.split("\n"), dtype="str").rename(lambda at: at + 1)
+        frame = _separated(body, ",", len(dialect.names), {})
+        return name_columns(frame, list(dialect.names), body.source)
+    lines = pd.Series(body.lines(), dtype="str").rename(lambda at: at + 1)
     edges = zip(dialect.names, pairwise(accumulate(dialect.widths, initial=0)), strict=True)
     return pd.DataFrame({name: lines.str.slice(*edge).str.strip() for name, edge in edges})
