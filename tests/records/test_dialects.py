@@ -75,6 +75,11 @@ SAMPLES = {
         "2020-01-02 06:00:01;2020-01-03 06:00:00;2020-01-02;0.0;G",
         [2, 0],
     ),
+    "fmi": (
+        "Observation station,Year,Month,Day,Time [Local time],Precipitation amount [mm]\n"
+        "Oulu,2020,1,1,02:00,-1\nOulu,2020,1,2,02:00,2\nOulu,2020,1,3,02:00,-",
+        [0, 2, NAN],
+    ),
     "cocorahs": (
         "ObservationDate,ObservationTime,EntryDateTime,StationNumber,TotalPrecipAmt,NewSnowDepth\n"
         "2020-01-01, 07:00 AM, 2020-01-03 08:10 AM, CO-1, 0.10, NA\n"

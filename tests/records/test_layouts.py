@@ -51,6 +51,8 @@ DAILY = [
     ("name,datetime,precip,precipprob,precipcover,preciptype", "Bath,{d:%F},{r},100,4.2,rain"),
     ("wann,wieviel", "{d:%d%m%Y},{r}", {"date": "wann", "date_format": "%d%m%Y"}),
     ("date        snow  rain  flag\n              cm    mm", "{d:%F}     0 {r:5}     Y"),
+    ("         PRECIP  EVAP\n FECHA   (0.1mm)  (MM)", "{d:%d/%m/%Y}  {t}  3.2"),
+    (",Evaporation,Rain\nDate,mm,0.1 mm", "{d:%F},3.2,{t}"),
     ("Date,Heathrow", "{d:%Y%m%d},{r}"),
     ("Rain (mm),Date", "{r},{d:%d/%m/%Y}"),
     (",0", "{d:%Y-%m-%d},{r}"),

@@ -41,7 +41,12 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
             f"{readings.source}: every rain value is missing. If the rain is in another column, "
             "name it with --rain."
         )
-    if not readings.monthly and not (rain == 0).any() and np.isnan(rain).mean() > 0.3:
+    if (
+        not readings.monthly
+        and len(rain) > 30
+        and not (rain == 0).any()
+        and np.isnan(rain).mean() > 0.3
+    ):
         notes.append(
             f"{readings.source}: no day is dry and many are missing. If dry days were left blank "
             "or left out, write 0 for them."

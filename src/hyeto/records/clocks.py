@@ -91,7 +91,7 @@ def _are_months(gaps_days: FloatArray, table: Table) -> bool:
     usual = np.median(gaps_days)
     if np.mean(gaps_days >= 27) > 0.9 and gaps_days.min() < 360:
         return True
-    if len(gaps_days) > 3 and np.mean(np.abs(gaps_days - usual) <= 1) > 0.8:
+    if (len(gaps_days) > 3 or usual > 360) and np.mean(np.abs(gaps_days - usual) <= 1) > 0.8:
         raise table.error(
             f"the dates are about {usual:.0f} days apart, and a record must be monthly, daily or "
             "finer. If they were misread, pass --date or --date-format."

@@ -9,10 +9,11 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 from hyeto.records.cells import Numbers, read_numbers
 from hyeto.records.dialects import matching
-from hyeto.records.names import MEASURE_ROLES, fold
+from hyeto.records.names import MEASURE_ROLES, fold, mentions_rain
 from hyeto.records.options import ReadOptions
 from hyeto.records.table import Table, listed
 
+_OTHER_TITLES = "temperat|sunshine|humidity|pressure|discharge|evapora"
 _RATE = r"\b(rate|intensi\w+)\b"
 
 
@@ -59,6 +60,8 @@ def _unnamed_rain(table: Table, columns: dict[str, Numbers], daily: bool) -> lis
     """Return the one column that must be the rain, or the columns of a network's gauges."""
     filled = [name for name, numbers in columns.items() if numbers.are_measured]
     like_rain = [name for name in filled if _like_rain(columns[name].values, daily)]
+    if re.search(_OTHER_TITLES, fold(table.title)) and not mentions_rain(table.title):
+        like_rain = [name for name in like_rain if name not in table.with_role("value")]
     weather = [name for name in table.with_role("weather") if name in filled]
     gauges = len(filled) > 2 and like_rain == filled and not weather
     for names in (table.with_role("rain code"), [*table.with_role("value"), "mm"]):

@@ -229,6 +229,13 @@ DIALECTS = (
         day_ends="06:00 UTC on the next day",
     ),
     Dialect(
+        "fmi",
+        "Finnish Meteorological Institute: downloaded observations.",
+        columns=(r"Precipitation amount [(\[]mm[)\]]", "Observation station|Time zone"),
+        rain=("Precipitation amount .*",),
+        trace=-1,
+    ),
+    Dialect(
         "cocorahs",
         "CoCoRaHS volunteers' daily reports.",
         columns=("ObservationDate", "TotalPrecipAmt"),

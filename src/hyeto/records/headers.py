@@ -154,6 +154,14 @@ def _header(rows: Sequence[Row], index: int, first: int) -> Header:
     under = [row for row in rows[index + 1 : first] if len(row) > 1]
     units = [" ".join(_filled(cells)) for cells in zip_longest(*under, fillvalue="")]
     over = rows[index - 1] if index else ()
+    if _is_units(names) and names_rain(over) and len(over) <= len(names):
+        # Only the date is named on this row: the other names stand above their units.
+        units = names
+        tops = [""] * (len(names) - len(over)) + list(over)
+        names = [
+            top if top and role(name) != "date" else name
+            for top, name in zip(tops, units, strict=True)
+        ]
     for column, name in enumerate(names):
         # A header on two rows may have a column's name in either of them.
         if not name and column < len(over) and role(over[column]) in TIME_ROLES:

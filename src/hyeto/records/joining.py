@@ -166,7 +166,7 @@ def _concatenated(pieces: list[Readings]) -> Readings:
 
 def _days(readings: Readings, options: ReadOptions, notes: list[str]) -> Readings:
     hours, minutes = divmod(day_end_s(options.day_ends) // 60, 60)
-    ends = f"{hours:02}:{minutes:02} {options.timezone or 'as written'} on the date"
+    ends = f"{hours:02}:{minutes:02} on the date ({options.timezone or 'the clock of the file'})"
     notes.append(
         f"{readings.source}: readings every {readings.interval_s / 60:g} minutes were summed into "
         f"days that end at {ends}."

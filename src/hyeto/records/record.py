@@ -10,6 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.records.beyond.guidance import Guidance
 from hyeto.records.options import Step
 
 RAIN = "rain_mm"
@@ -50,6 +51,7 @@ class Record:
     notes: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()
     accumulations: tuple[Accumulation, ...] = ()
+    guidance: Guidance | None = None
 
     def __len__(self) -> int:
         return self.data.sizes["time"]
@@ -78,7 +80,11 @@ class Record:
     def select(self, station: str) -> Self:
         """Return the record of one station."""
         findings = tuple(found for found in self.findings if found.station == station)
-        return replace(self, data=self.data.sel(station=[station]), findings=findings)
+        data, guidance = self.data.sel(station=[station]), self.guidance
+        if guidance:
+            own = np.isin(guidance.data["station"].to_numpy(), ["", station])
+            guidance = replace(guidance, data=guidance.data.isel(row=own))
+        return replace(self, data=data, findings=findings, guidance=guidance)
 
     def between(self, start: int, stop: int) -> Self:
         """Return the steps from `start` up to but not including `stop`."""
@@ -90,7 +96,10 @@ class Record:
 
     def step_at(self, date: pd.Timestamp) -> int:
         """Return the step that holds a date, which may lie outside the record."""
-        return int((date.to_datetime64().astype(self._start.dtype) - self._start).astype(int))
+        return int(self.steps_at(np.array(date.to_datetime64())))
+
+    def steps_at(self, dates: np.ndarray) -> IntArray:
+        return (dates.astype(self._start.dtype) - self._start).astype(int)
 
     def to_frame(self) -> pd.DataFrame:
         """Return the columns station, date, rain_mm and then the other variables."""

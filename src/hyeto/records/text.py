@@ -245,7 +245,7 @@ def _match_words(header: Header, lines: list[str], data: Row) -> Header:
     if len(names) > len(data) == len(apart := re.split(r"\s{2,}", line.strip())):
         return header._replace(names=distinct(apart), units={})
     # A column with no unit leaves no word in the units row, so units go by their places.
-    units = dict.fromkeys(names, "")
+    units = dict.fromkeys(names, "") if any(lines[header.row + 1 : header.first]) else header.units
     spans = np.array([word.span() for word in _WORD.finditer(line)])[-len(names) :]
     for under in lines[header.row + 1 : header.first]:
         if len(_words(under)) == len(names):

@@ -20,7 +20,7 @@ CHOICES = "mm, 0.1mm, cm, m, in, 0.01in, mm/day, mm/h or 'kg m-2 s-1'"
 _MM = r"(mm|mil+imet\w+|(kg|l)[ ./]*m[\^* ]*-?2)"
 _INCH = r"(inch(es)?|pulgadas?|polegadas?|pouces?|zoll)"
 _TENTH = r"(0[.,]1|1/10\w*|tenths?|tiende|zehntel|decim[ao]s|dixiemes?)"
-_IN = r"(?:^|(?<=[(\[,_]))ins?(?=$|\.?[)\]/])|(?<=[ .])ins?\.?$"
+_IN = r"(?:^|(?<=[(\[,_]))ins?(?=$|\.?[)\]/])|(?<=[ .])ins?\.?$|(?<=, )in(?= \()"
 _DEPTHS = [
     (Unit("0.01 in", 0.254), rf"(0[.,]01|1/100|hundredths?)[ _]*(of )?(an )?({_INCH}|in)"),
     (TENTHS, rf"{_TENTH}[ _]*((of|de)[ _])?(a )?{_MM}|mm ?[*x/] ?10(?![ \d]*min)|tenths(?! of)"),
