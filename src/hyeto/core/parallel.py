@@ -1,7 +1,7 @@
 """The one map that all parallel work goes through, and seeds that depend on the task alone."""
 
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import Context, ContextVar
 from typing import TypeVar
@@ -38,20 +38,29 @@ def using(jobs: int | None) -> Iterator[None]:
 
 
 def parallel_map(
-    work: Callable[[T], R], tasks: Sequence[T], description: str, *, threads: bool = False
+    work: Callable[[T], R],
+    tasks: Iterable[T],
+    description: str,
+    *,
+    threads: bool = False,
+    count: int | None = None,
 ) -> list[R]:
     """Return `work(task)` for each task, in order. A map inside a worker runs in that worker.
 
-    `threads` suits work that releases the interpreter's lock; the rest runs in processes.
+    `threads` suits work that releases the interpreter's lock; the rest runs in processes. Given
+    their `count`, tasks are drawn only as workers become free.
     """
-    jobs = min(_jobs.get() or joblib.cpu_count(), len(tasks))
+    if count is None:
+        tasks = list(tasks)
+        count = len(tasks)
+    jobs = min(_jobs.get() or joblib.cpu_count(), count)
     if jobs > 1:
         backend = "threading" if threads else LokyBackend(inner_max_num_threads=1)
         pool = joblib.Parallel(jobs, backend=backend, return_as="generator")
         results = pool(joblib.delayed(_alone)(work, task) for task in tasks)
     else:
         results = map(work, tasks)
-    return list(track(results, description, len(tasks)))
+    return list(track(results, description, count))
 
 
 def _alone(work: Callable[[T], R], task: T) -> R:

@@ -8,10 +8,12 @@ from typing import Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.decompose.base import Components, Decomposition
+from hyeto.features.guidance import Fields, fields_at
 from hyeto.features.normals import Normals
 from hyeto.features.season import Seasons
+from hyeto.features.surroundings import Surroundings
 from hyeto.records.record import Record
 
 T = TypeVar("T")
@@ -34,10 +36,14 @@ NO_TARGET = Target(())
 class History:
     """A one-station record, indexed by step. All the models and folds of a run share one.
 
-    `shuffled` names a variable whose features are put out of order, to see what they are worth.
+    With `guided_lead` set, that lead's guidance is among the features, and steps without any count
+    as unobserved. `shuffled` names a variable whose features are put out of order, to see what
+    they are worth.
     """
 
     record: Record
+    surroundings: Surroundings | None = None
+    guided_lead: int | None = None
     shuffled: str | None = None
     _kept: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
@@ -70,6 +76,17 @@ class History:
     def shuffling(self, variable: str | None) -> Self:
         return replace(self, shuffled=variable)
 
+    def guided(self, lead: int | None) -> Self:
+        return replace(self, guided_lead=lead)
+
+    def guidance(self, lead: int) -> Fields:
+        return self.keep(("guidance", lead), lambda: fields_at(self.record, lead))
+
+    def has_guidance(self, lead: int) -> BoolArray:
+        """Say at which origins there is any guidance for this lead."""
+        each = (~np.isnan(field[:, 0]) for field in self.guidance(lead).values())
+        return np.any([np.zeros(len(self), bool), *each], axis=0)
+
     def totals(self, length: int) -> FloatArray:
         """Return the rain over `length` steps from each step on; NaN if any is missing."""
         padded = np.concatenate([self.rain, np.full(length - 1, np.nan)])
@@ -78,7 +95,19 @@ class History:
     def observed(self, steps: IntArray, length: int, until: int | None = None) -> FloatArray:
         """Return the totals that start at `steps`, NaN unless they had ended by `until`."""
         last = len(self) - 1 if until is None else until
-        return known_at(self.totals(length), steps, last + 1 - length)
+        return self.known_at(self.totals(length), steps, last + 1 - length)
+
+    def known_at(self, series: FloatArray, steps: IntArray, until: int) -> FloatArray:
+        """Return a series at `steps`, with NaN for those after `until`."""
+        known = steps <= until
+        if lead := self.guided_lead:
+            known &= (steps >= lead) & self.has_guidance(lead).take(steps - lead, mode="clip")
+        return np.where(known, series.take(steps, mode="clip"), np.nan)
+
+    def standard(self, origins: IntArray, lead: int, length: int, until: int) -> FloatArray:
+        """Return what fell `lead` steps after each origin, by `until`, on the standard scale."""
+        observed = self.observed(origins + lead, length, until)
+        return self.normals(until, length).to_standard(observed, origins + lead, origins)
 
     def normals(self, until: int, length: int = 1) -> Normals:
         return self.keep(
@@ -88,8 +117,3 @@ class History:
 
     def components(self, decomposition: Decomposition) -> Components:
         return self.keep(decomposition, lambda: decomposition.causal(self.rain))
-
-
-def known_at(series: FloatArray, steps: IntArray, until: int) -> FloatArray:
-    """Return the series at `steps`, with NaN for those after `until`."""
-    return np.where(steps <= until, series.take(steps, mode="clip"), np.nan)

@@ -14,17 +14,18 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray
 from hyeto.decompose.base import Decomposition
+from hyeto.features.guidance import GUIDANCE, guidance_features
 from hyeto.features.history import History, Target
 from hyeto.features.lags import Lags, fading_mean, lagged, significant_lags
-from hyeto.features.table import Column, Table
+from hyeto.features.surroundings import NEIGHBOURS
+from hyeto.features.table import Column, Feature, Table
 from hyeto.records.record import RAIN
 
-Feature = tuple[Column, FloatArray]
-Style = Literal["natural", "standard", "window"]
+Style = Literal["natural", "standard", "window", "pooled"]
 
 SEASON = "season"
 COMPONENTS = "rain_components"
-MAX_VARIABLES = 16
+MAX_VARIABLES = 24
 MAX_VARIABLES_TO_CHOOSE_FROM = 64
 
 
@@ -49,7 +50,8 @@ class Inputs:
     """Which features to build.
 
     The `natural` style keeps each variable's units. `standard` measures each against the spread
-    of its season, and `window` lays those out as a sequence. `chosen`, if set, names the only
+    of its season, and `window` lays those out as a sequence. `pooled` adds to `standard` what tells
+    one station's climate from another's. `chosen`, if set, names the only of the gauge's own
     columns, or whole inputs as `input_of` names them, to keep besides the season's.
     """
 
@@ -65,7 +67,7 @@ class Inputs:
         values = np.hstack([shared.values, own.values])
         table = Table(shared.columns + own.columns, values, shared.window)
         if self.chosen is not None:
-            kept = {*self.chosen, SEASON}
+            kept = {*self.chosen, SEASON, GUIDANCE, NEIGHBOURS}
             table = table.where(lambda column: column.name in kept or input_of(column) in kept)
         return table.shuffled(history.shuffled) if history.shuffled else table
 
@@ -88,13 +90,15 @@ class _Builder:
     style: Style
 
     def table(self) -> Table:
+        overall = [*self._means(), *self._season(), *self._neighbours()]
         if self.style == "window":
             window, shape = self._window()
-            return Table.of([*window, *self._means(), *self._season()], shape)
-        return Table.of([*self._rain(), *self._others(), *self._means(), *self._season()])
+            return Table.of([*window, *overall], shape)
+        levels = self._levels() if self.style == "pooled" else ()
+        return Table.of([*self._rain(), *self._others(), *overall, *levels])
 
     def of_target(self, target: Target) -> Iterator[Feature]:
-        """Yield what is usual at the steps forecast."""
+        """Yield what is usual at the steps forecast, and any guidance for them."""
         normals = self.history.normals(self.until, target.length)
         for lead in target.leads:
             steps = self._steps + lead
@@ -104,6 +108,34 @@ class _Builder:
             else:
                 column = Column(f"usual_log_odds[t+{lead}]", SEASON, "odds", lead=lead)
                 yield column, normals.log_odds(steps)
+            if lead == self.history.guided_lead:
+                record, fields = self.history.record, self.history.guidance(lead)
+                natural = self.style == "natural"
+                yield from guidance_features(record, fields, lead, self.until, natural)
+            if self.style == "pooled" or lead == self.history.guided_lead:
+                # Guidance is in mm, and so must be set against what is usual.
+                wet_mm = normals.mean_mm(steps, self._steps) / (1.0001 - normals.p_dry(steps))
+                yield (
+                    Column(f"usual_log_depth[t+{lead}]", SEASON, "usual", lead=lead),
+                    np.log(wet_mm),
+                )
+                yield (
+                    Column(f"usual_chance[t+{lead}]", SEASON, "usual", lead=lead),
+                    1 - normals.p_dry(steps),
+                )
+
+    def _neighbours(self) -> Iterator[Feature]:
+        if around := self.history.surroundings:
+            own = self._variables
+            if self.style == "natural":
+                own = {k: self.history.seasons.standardise(x, self.until) for k, x in own.items()}
+            yield from around.features(own, self.history.seasons, self.until)
+
+    def _levels(self) -> Iterator[Feature]:
+        for name in self._variables:
+            values = self.history.record.values(name)
+            usual = self.history.seasons.mean(values, self.until)[: len(values)]
+            yield Column(f"{name}[t]", name, "state"), np.where(np.isnan(values), usual, values)
 
     def _rain(self) -> Iterator[Feature]:
         lags = self._lags(self._memory.rain_lags)

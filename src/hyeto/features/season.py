@@ -33,16 +33,19 @@ class Seasons:
         return cls(fraction, (fraction * slots).astype(int), slots, waves)
 
     def mean(self, series: FloatArray, until: int, harmonics: int = 6) -> FloatArray:
-        """Return the usual value at every step, from the series up to step `until`."""
-        known = np.flatnonzero(~np.isnan(series[: until + 1]))
-        if not known.size:
-            return np.full(len(self.waves), np.nan)
+        """Return the usual value at every step, of one series or of each column, up to `until`."""
+        seen = series[: until + 1].reshape(len(series[: until + 1]), -1)
         waves = self.waves[:, : 1 + 2 * harmonics]
-        seen = waves[known]
+        count, past = waves.shape[1], waves[: len(seen)]
+        known = ~np.isnan(seen)
+        grams = np.repeat((past.T @ past)[None], seen.shape[1], axis=0)
+        for column in np.flatnonzero(~known.all(axis=0)):
+            grams[column] -= past[~known[:, column]].T @ past[~known[:, column]]
         # The penalty matters only where the data leave part of the year uncovered.
-        penalty = ((np.arange(waves.shape[1]) + 1) // 2) ** 2 * self.slots / 100
-        gram = seen.T @ seen + np.diag(penalty)
-        return waves @ np.linalg.solve(gram, series[known] @ seen)
+        grams += np.diag(((np.arange(count) + 1) // 2) ** 2 * self.slots / 100 + 1e-6)
+        weights = np.linalg.solve(grams, (np.where(known, seen, 0).T @ past)[:, :, None])[:, :, 0]
+        weights[~known.any(axis=0)] = np.nan
+        return (waves @ weights.T).reshape(-1, *series.shape[1:])
 
     def anomaly(self, series: FloatArray, until: int) -> FloatArray:
         """Return the series less its usual value, in its own units."""
@@ -51,7 +54,8 @@ class Seasons:
     def standardise(self, anomaly: FloatArray, until: int) -> FloatArray:
         """Return an anomaly in units of the spread that is usual at its time of year."""
         size = self.mean(np.abs(anomaly), until, harmonics=2)
-        floor = 0.3 * np.nanmean(np.abs(anomaly[: until + 1])) + 1e-12
+        seen = np.abs(anomaly[: until + 1])
+        floor = 0.3 * np.nansum(seen, axis=0) / (np.count_nonzero(seen >= 0, axis=0) + 1e-9) + 1e-6
         return anomaly / np.maximum(size[: len(anomaly)], floor) / np.sqrt(np.pi / 2)
 
 

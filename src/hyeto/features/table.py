@@ -20,6 +20,9 @@ class Column(NamedTuple):
     """Set where the column describes the step forecast, and so serves that lead alone."""
 
 
+Feature = tuple[Column, FloatArray]
+
+
 @dataclass(frozen=True)
 class Table:
     """Finite features. With a `window` of (steps, variables), those columns come first."""
@@ -29,9 +32,7 @@ class Table:
     window: tuple[int, int] | None = None
 
     @classmethod
-    def of(
-        cls, features: Sequence[tuple[Column, FloatArray]], window: tuple[int, int] | None = None
-    ) -> Self:
+    def of(cls, features: Sequence[Feature], window: tuple[int, int] | None = None) -> Self:
         """Stack features. Those with gaps are anomalies, so a gap becomes the usual value, 0."""
         values = np.stack([series for _, series in features]).T
         values[np.isnan(values)] = 0

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -11,15 +12,16 @@ from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.parallel import seed_for
 from hyeto.distribution import LEVELS
-from hyeto.features.history import History, Target
+from hyeto.features.history import History
 from hyeto.features.inputs import SEASON
 from hyeto.forecasting.blending import Blend
-from hyeto.forecasting.calibration import Calibrated
 from hyeto.forecasting.climatology import Climatology
-from hyeto.forecasting.forecaster import FOLD_STARTS, Forecaster, fit_forward
+from hyeto.forecasting.forecaster import FOLD_STARTS, Fitted, fit_forward
+from hyeto.forecasting.guided import Guided, with_guidance
 from hyeto.forecasting.hindcast import forecasts, hindcasts
 from hyeto.forecasting.learner import Fit
 from hyeto.forecasting.models import Model
+from hyeto.forecasting.network import FEWEST_TO_BORROW, Pooled
 from hyeto.forecasting.recipe import Request
 from hyeto.verify.probabilistic import pinball
 from hyeto.verify.scores import scores, skill_interval
@@ -28,7 +30,7 @@ FEWEST_VALUES = {"day": 730, "month": 72}
 """With less to train on, a model gives way to climatology."""
 _FEWEST_IN_SEASON = 12
 
-Fold = tuple[Forecaster, IntArray]
+Fold = tuple[Fitted, IntArray]
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Backtest:
     model: Model
     history: History
     request: Request
-    stages: Sequence[Forecaster]
+    stages: Sequence[Fitted]
     too_short: bool
 
     @classmethod
@@ -51,24 +53,30 @@ class Backtest:
                 "Choose a later date or another station."
             )
         needed = max(FEWEST_VALUES[history.record.step], (request.lead + 10) / FOLD_STARTS[0])
-        target, too_short = _target(request), bool(known < needed)
-        stages: Sequence[Forecaster]
+        target, too_short = request.target, bool(known < needed)
+        forecaster = model.forecaster()
+        if model.pools and history.surroundings and history.surroundings.known_by(until).pooled:
+            assert isinstance(forecaster, Blend)
+            borrows = too_short and known >= FEWEST_TO_BORROW[history.record.step]
+            own = () if borrows else forecaster.learners[:1]
+            forecaster, too_short = Blend((*own, Pooled())), too_short and not borrows
+        stages: Sequence[Fitted]
         if too_short:
             fewest = 1 if model.is_reference else _FEWEST_IN_SEASON
             stages = [Climatology(fewest).fit(history, target, until)]
         else:
             if decomposition := model.inputs.decomposition:
                 decomposition.check_length(int(FOLD_STARTS[0] * known))
-            stages = fit_forward(model.forecaster(), history, target, until)
+            stages = fit_forward(forecaster, history, target, until)
+        if history.record.guidance and model.has_inputs:
+            stages = with_guidance(forecaster, stages, history, target)
+            too_short = too_short and not cast(Guided, stages[-1]).by_lead
         return cls(model, history, request, stages, too_short)
 
     @property
     def fits(self) -> tuple[Fit, ...]:
         """The estimators of the final model."""
-        final = self.stages[-1]
-        if isinstance(final, Blend):
-            return tuple(fit for learner in final.learners for fit in learner.fits)
-        return final.model.fits if isinstance(final, Calibrated) else ()
+        return getattr(self.stages[-1], "fits", ())
 
     @cached_property
     def folds(self) -> list[Fold]:
@@ -89,13 +97,13 @@ class Backtest:
 
     def forecast(self) -> pd.DataFrame:
         """Return the final model's forecasts from the last step that it saw."""
-        final, target = self.stages[-1], _target(self.request)
+        final, target = self.stages[-1], self.request.target
         tables = forecasts(final, self.history, target, np.array([final.until]), self.request)
         return self._named(pd.concat(tables, ignore_index=True))
 
     def verify(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return the held-out forecasts, and their scores by lead beside the training years'."""
-        history, request, target = self.history, self.request, _target(self.request)
+        history, request, target = self.history, self.request, self.request.target
         final, last = self.stages[-1], len(history) - 1
         seen = np.arange(max(final.until, 1))
         each = [hindcasts(final, history, target, seen, request, final.until)]
@@ -133,7 +141,3 @@ class Backtest:
         table.insert(0, "model", self.model.name)
         table.insert(0, "station", self.history.record.stations[0])
         return table
-
-
-def _target(request: Request) -> Target:
-    return Target(tuple(range(1, request.lead + 1)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Self
+from typing import Protocol, Self
 
 import numpy as np
 from scipy.special import softmax
@@ -12,13 +12,24 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.distribution import Distribution
 from hyeto.features.history import NO_TARGET, History, Target
 from hyeto.forecasting.forecaster import Prediction
-from hyeto.forecasting.learner import Learner
+from hyeto.forecasting.learner import Fit
 
 _WEIGHT_STEPS = 8
 # Wet outcomes are judged by which of these bins, equally likely as a rule, they fall in.
 _EDGES = np.append(-np.log1p(-np.arange(6) / 6), 1e3)
 # Forecasts close in time err together, so each counts for less than one observation.
 _TEMPER = 0.5
+
+
+class Member(Protocol):
+    """Forecasts distributions on the standard scale."""
+
+    @property
+    def fits(self) -> tuple[Fit, ...]: ...
+
+    def fit(self, history: History, target: Target, until: int) -> Self: ...
+
+    def distributions(self, history: History, origins: IntArray) -> Iterator[Distribution]: ...
 
 
 @dataclass(frozen=True)
@@ -29,10 +40,14 @@ class Blend:
     (`evidence`, leads by candidates) that it gave to the rain in earlier folds.
     """
 
-    learners: tuple[Learner, ...]
+    learners: tuple[Member, ...]
     until: int = -1
     target: Target = NO_TARGET
     evidence: FloatArray | float = 0.0
+
+    @property
+    def fits(self) -> tuple[Fit, ...]:
+        return tuple(fit for learner in self.learners for fit in learner.fits)
 
     @property
     def weights(self) -> FloatArray:

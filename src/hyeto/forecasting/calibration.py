@@ -10,6 +10,7 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.features.history import NO_TARGET, History, Target
 from hyeto.features.normals import Normals
 from hyeto.forecasting.forecaster import Prediction
+from hyeto.forecasting.learner import Fit
 from hyeto.forecasting.points import PointModel
 from hyeto.models.hurdle.glm import HurdleGLM
 
@@ -30,6 +31,10 @@ class Calibrated:
     target: Target = NO_TARGET
     evidence: tuple[FloatArray, ...] = ()
     calibrators: tuple[HurdleGLM | None, ...] = ()
+
+    @property
+    def fits(self) -> tuple[Fit, ...]:
+        return self.model.fits
 
     def fit(self, history: History, target: Target, until: int) -> Self:
         evidence = tuple(np.empty((0, len(_ROLES) + 1)) for _ in target.leads)

@@ -21,15 +21,22 @@ class Prediction:
 
     distribution: Distribution
     point_mm: FloatArray
-    extra: Mapping[str, FloatArray] = field(default_factory=dict)
+    extra: Mapping[str, np.ndarray] = field(default_factory=dict)
 
 
-class Forecaster(Protocol):
-    """A model of rain. It never changes: fitting gives a new one."""
+class Fitted(Protocol):
+    """Something that forecasts."""
 
     @property
     def until(self) -> int:
         """The last step that it has seen; -1 before any fit."""
+
+    def predict(self, history: History, origins: IntArray) -> Iterator[Prediction]:
+        """Yield the forecasts issued at `origins`, lead by lead."""
+
+
+class Forecaster(Fitted, Protocol):
+    """A model of rain. It never changes: fitting gives a new one."""
 
     def fit(self, history: History, target: Target, until: int) -> Self:
         """Return the model trained on the steps up to `until`.
@@ -38,17 +45,23 @@ class Forecaster(Protocol):
         what that shows about its calibration.
         """
 
-    def predict(self, history: History, origins: IntArray) -> Iterator[Prediction]:
-        """Yield the forecasts issued at `origins`, lead by lead."""
+
+def fold_ends(counts: np.ndarray, until: int) -> list[int]:
+    """Return the last step of each fit, given how many values each step has."""
+    seen = np.cumsum(counts[: until + 1])
+    ends = np.searchsorted(seen, np.multiply(FOLD_STARTS, seen[-1]), side="right")
+    return sorted({*np.minimum(ends, until).tolist(), until})
 
 
-def fit_forward(
-    model: Forecaster, history: History, target: Target, until: int
-) -> list[Forecaster]:
+def fit_forward(model: Forecaster, history: History, target: Target, until: int) -> list[Fitted]:
     """Return the model fitted on ever more of the past, and last on all of it up to `until`."""
-    known = np.flatnonzero(~np.isnan(history.rain[: until + 1]))
-    ends = sorted({*(int(known[int(share * len(known))]) for share in FOLD_STARTS), until})
-    stages = []
+    known = ~np.isnan(history.observed(np.arange(until + 1), 1, until))
+    ends = fold_ends(known, until)
+    if history.surroundings and len(shared := sorted(history.surroundings.learnt)) == len(ends):
+        # The network's own folds, where they suit this station, let it use the freshest pooled fit.
+        shares = np.cumsum(known)[np.minimum([ends, shared], until)] / known.sum()
+        ends = shared if shared[-1] == until and np.ptp(shares, axis=0).max() < 0.15 else ends
+    stages: list[Fitted] = []
     for end in track(ends, "Fitting", len(ends)):
         model = model.fit(history, target, end)
         stages.append(model)

@@ -7,19 +7,27 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.distribution import LEVELS, QUANTILES
+from hyeto.features.guidance import raw_quantiles
 from hyeto.features.history import History, Target
 from hyeto.forecasting.climatology import Climatology
-from hyeto.forecasting.forecaster import Forecaster, Prediction
+from hyeto.forecasting.forecaster import Fitted, Prediction
 from hyeto.forecasting.points import Persistence
 from hyeto.forecasting.recipe import Request
 from hyeto.verify.probabilistic import pinball
 
-VERIFICATION = ["crps_mm", "pit", "climatology_pinball_mm", "climatology_mm", "persistence_mm"]
+VERIFICATION = [
+    "crps_mm",
+    "pit",
+    "climatology_pinball_mm",
+    "climatology_mm",
+    "persistence_mm",
+    "guidance_pinball_mm",
+]
 """The columns that scoring adds to a hindcast."""
 
 
 def forecasts(
-    model: Forecaster, history: History, target: Target, origins: IntArray, request: Request
+    model: Fitted, history: History, target: Target, origins: IntArray, request: Request
 ) -> Iterator[pd.DataFrame]:
     """Yield a table of forecasts per lead."""
     for lead, prediction in zip(target.leads, model.predict(history, origins), strict=True):
@@ -27,7 +35,7 @@ def forecasts(
 
 
 def hindcasts(
-    model: Forecaster,
+    model: Fitted,
     history: History,
     target: Target,
     origins: IntArray,
@@ -57,6 +65,9 @@ def hindcasts(
             "climatology_mm": usual.point_mm,
             "persistence_mm": latest["point_mm"],
         }
+        if history.record.guidance:
+            raw = raw_quantiles(history.record, history.guidance(lead))
+            scores["guidance_pinball_mm"] = pinball(raw[origins], depth)
         yield pd.DataFrame(
             _columns(prediction, history, origins, lead, request)
             | {"observed_mm": observed}
@@ -77,5 +88,6 @@ def _columns(
         "p_wet": forecast.at_least(request.wet),
         **{f"p_over_{depth:g}mm": 1 - forecast.cdf(depth) for depth in request.exceed},
         **dict(zip(QUANTILES, forecast.ppf(LEVELS).T, strict=True)),
+        **({"guided": False} if history.record.guidance else {}),
         **prediction.extra,
     }

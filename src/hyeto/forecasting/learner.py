@@ -12,7 +12,7 @@ from sklearn.base import clone
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import FitError, InputError
 from hyeto.distribution import Distribution
-from hyeto.features.history import History, Target, known_at
+from hyeto.features.history import History, Target
 from hyeto.features.inputs import Inputs, Style
 from hyeto.features.table import Column, Table
 from hyeto.models.base import Regressor
@@ -53,8 +53,8 @@ class Learner:
     def fit(self, history: History, target: Target, until: int) -> Self:
         learner = replace(self, until=until, length=target.length)
         shared = getattr(self.estimator, "shares_leads", False)
-        blocks = groupby(target.leads, lambda k: np.searchsorted(_LEAD_BLOCKS, k) if shared else k)
-        fits = (learner._fit(history, tuple(leads), shared) for _, leads in blocks)
+        blocks = lead_blocks(target.leads) if shared else [(lead,) for lead in target.leads]
+        fits = (learner._fit(history, leads, shared) for leads in blocks)
         return replace(learner, fits=tuple(fits))
 
     def distributions(self, history: History, origins: IntArray) -> Iterator[Distribution]:
@@ -98,13 +98,12 @@ class Learner:
         return Fit(estimator, leads, table.columns)
 
     def _outcome(self, history: History, origins: IntArray, lead: int) -> FloatArray:
-        steps = origins + lead
-        if self.component:
-            outcome = known_at(self._component(history), steps, self.until)
-        else:
-            outcome = history.observed(steps, self.length, self.until)
         if self.gives_distribution:
-            return history.normals(self.until, self.length).to_standard(outcome, steps, origins)
+            return history.standard(origins, lead, self.length, self.until)
+        if self.component:
+            outcome = history.known_at(self._component(history), origins + lead, self.until)
+        else:
+            outcome = history.observed(origins + lead, self.length, self.until)
         return outcome - self._usual(history, origins, lead)
 
     def _usual(self, history: History, origins: IntArray, lead: int) -> FloatArray:
@@ -126,6 +125,11 @@ class Learner:
         if self.component:
             return table.where(lambda c: c.variable != RAIN or c.component == self.component)
         return table
+
+
+def lead_blocks(leads: tuple[int, ...]) -> list[tuple[int, ...]]:
+    blocks = groupby(leads, lambda lead: np.searchsorted(_LEAD_BLOCKS, lead))
+    return [tuple(block) for _, block in blocks]
 
 
 @contextmanager

@@ -60,6 +60,16 @@ class Model:
     def is_reference(self) -> bool:
         return self.regressor is None and self.recipe.parts()[1].name == "climatology"
 
+    @property
+    def has_inputs(self) -> bool:
+        names = "climatology", "persistence"
+        return self.regressor is not None or self.recipe.parts()[1].name not in names
+
+    @property
+    def pools(self) -> bool:
+        """Whether it learns across the stations of a network."""
+        return self.regressor is None and self.recipe.parts()[1].name == "auto"
+
     def forecaster(self) -> Forecaster:
         """Return the model, not yet fitted."""
         part = self.recipe.parts()[1]
@@ -67,7 +77,7 @@ class Model:
             MODELS.build(part.name, **part.settings) if self.regressor is None else self.regressor
         )
         if isinstance(method, Composite):
-            if self.inputs.decomposition and not isinstance(method, Auto):
+            if self.inputs.decomposition and not self.has_inputs:
                 raise InputError(f"{part.name} has no inputs to decompose. Use it on its own.")
             return method.forecaster(self.inputs, self.recipe.seed)
         return _of_estimators([method], self.inputs, self.recipe.seed)

@@ -15,6 +15,7 @@ from hyeto.core.registry import Registry
 from hyeto.core.settings import annotations_of
 from hyeto.core.spec import Part, parse
 from hyeto.decompose.catalog import DECOMPOSITIONS
+from hyeto.features.history import Target
 from hyeto.features.lags import MAX_LAG
 from hyeto.forecasting.catalog import MODELS
 from hyeto.records.options import ReadOptions
@@ -35,6 +36,10 @@ class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     lead: Annotated[int, msgspec.Meta(ge=1)] = 3
     wet: _Depth = 1.0
     exceed: tuple[Annotated[float, msgspec.Meta(ge=0, lt=1e5)], ...] = ()
+
+    @property
+    def target(self) -> Target:
+        return Target(tuple(range(1, self.lead + 1)))
 
 
 class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

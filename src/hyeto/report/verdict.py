@@ -1,6 +1,6 @@
 """The one sentence on whether a model beats climatology."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container
 
 import numpy as np
 import pandas as pd
@@ -43,28 +43,29 @@ def _verdict(scores: pd.DataFrame, step: str) -> str:
         scores["lead"][scores["skill_high"] < 0],
     )
     if len(better):
-        claim = f"Better than climatology {_ahead(list(better), step)}"
+        claim = f"Better than climatology {words.ahead(list(better), step)}"
         if len(worse):
-            claim += f" but worse {_ahead(list(worse), step)}"
+            claim += f" but worse {words.ahead(list(worse), step)}"
         elif len(better) < len(scores):
             claim += " and no better at the other leads"
     else:
         claim = "No better than climatology"
         if len(worse):
-            claim += f", and worse {_ahead(list(worse), step)}"
+            claim += f", and worse {words.ahead(list(worse), step)}"
     shown = scores.loc[better.index[0]] if len(better) else first
     skill, low, high = (
         words.percent(shown[name], 1) for name in ("skill", "skill_low", "skill_high")
     )
     return (
-        f"{claim}: skill {_ahead([shown['lead']], step)} is {skill} (95% interval {low} to {high}) "
-        f"on {words.count(shown['n'], step)} that the model had not seen."
+        f"{claim}: skill {words.ahead([shown['lead']], step)} is {skill} (95% interval {low} to {high}) "
+        f"on {words.count(shown['n'], step)} that the model had not seen{_raw(shown)}."
     )
 
 
-def _ahead(leads: Sequence[int], step: str) -> str:
-    """Return, say, "1 to 3 and 5 days ahead"."""
-    runs = np.split(leads, np.flatnonzero(np.diff(leads) > 1) + 1)
-    *others, last = (f"{run[0]}" if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)
-    spans = f"{', '.join(others)} and {last}" if others else last
-    return f"{spans} {step}{'' if list(leads) == [1] else 's'} ahead"
+def _raw(row: pd.Series) -> str:
+    if np.isnan(row.get("raw_guidance_skill", np.nan)):
+        return ""
+    ours, raw = (words.percent(row[name], 1) for name in ("guided_skill", "raw_guidance_skill"))
+    if row["guided_n"] == row["n"]:
+        return f", against {raw} for the raw guidance"
+    return f"; on the {row['guided_n']:,.0f} with guidance it is {ours}, against {raw} for the raw guidance"

@@ -2,7 +2,9 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 MISSING = "\N{EN DASH}"
@@ -34,6 +36,14 @@ def p_value(p: float) -> str:
 
 def count(n: int, noun: str) -> str:
     return f"{n:,} {noun}{'' if n == 1 else 's'}"
+
+
+def ahead(leads: Sequence[int], step: str) -> str:
+    """Return, say, "1 to 3 and 5 days ahead"."""
+    runs = np.split(leads, np.flatnonzero(np.diff(leads) > 1) + 1)
+    *others, last = (f"{run[0]}" if len(run) == 1 else f"{run[0]} to {run[-1]}" for run in runs)
+    spans = f"{', '.join(others)} and {last}" if others else last
+    return f"{spans} {step}{'' if list(leads) == [1] else 's'} ahead"
 
 
 def when(date: pd.Timestamp | None, step: str) -> str:

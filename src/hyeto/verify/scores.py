@@ -37,6 +37,18 @@ def scores(hindcast: pd.DataFrame, wet_mm: float) -> dict[str, float]:
         **point_scores(point, observed),
         "ss": mse_skill(point, observed, column("climatology_mm")),
         "ss_persistence": mse_skill(point, observed, column("persistence_mm")),
+        **(_beside_raw_guidance(hindcast) if "guidance_pinball_mm" in hindcast else {}),
+    }
+
+
+def _beside_raw_guidance(hindcast: pd.DataFrame) -> dict[str, float]:
+    """Return the skill of the model and of the raw guidance, on the steps that have guidance."""
+    guided = hindcast.dropna(subset="guidance_pinball_mm")
+    reference = guided["climatology_pinball_mm"].sum()
+    return {
+        "guided_n": len(guided),
+        "guided_skill": 1 - ratio(_loss(guided).sum(), reference),
+        "raw_guidance_skill": 1 - ratio(guided["guidance_pinball_mm"].sum(), reference),
     }
 
 

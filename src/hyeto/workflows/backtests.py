@@ -1,6 +1,6 @@
 """Running every model at every station, so that one failure does not stop the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -13,10 +13,13 @@ from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import parallel_map, using
 from hyeto.features.history import History
 from hyeto.forecasting.backtest import FEWEST_VALUES, Backtest
+from hyeto.forecasting.guided import FEWEST_GUIDED, Guided
 from hyeto.forecasting.hindcast import VERIFICATION
 from hyeto.forecasting.models import Model
+from hyeto.forecasting.network import Network
 from hyeto.forecasting.recipe import Request
 from hyeto.records.record import Record
+from hyeto.report import words
 from hyeto.report.page import Page
 from hyeto.report.stations import MOST_CHARTED
 from hyeto.workflows.arguments import Job
@@ -68,7 +71,7 @@ class Tested(Result):
     @cached_property
     def hindcast(self) -> pd.DataFrame:
         """The forecasts of steps that the model had not seen, beside the rain that fell."""
-        return self.verification.drop(columns=VERIFICATION)
+        return self.verification.drop(columns=VERIFICATION, errors="ignore")
 
     @cached_property
     def importance(self) -> pd.DataFrame:
@@ -91,14 +94,23 @@ class Outcomes:
     failed: Sequence[Failure]
 
     @classmethod
-    def of(cls, job: Job, until: int | None, jobs: int | None) -> "Outcomes":
-        """Train up to the step `until`, or with None up to each station's last value."""
-        work = partial(_at_station, models=job.models, request=job.request, until=until)
+    def of(
+        cls, job: Job, until: int, jobs: int | None, at_station: "AtStation | None" = None
+    ) -> "Outcomes":
+        """Train up to the step `until`, and test. `at_station` does that in another way."""
+        work = partial(
+            at_station or _at_station, models=job.models, request=job.request, until=until
+        )
         names = job.record.stations
-        tasks = [(job.record.select(name), name in names[:MOST_CHARTED]) for name in names]
+        pool_seed = next((model.recipe.seed for model in job.models if model.pools), None)
         with using(jobs):
-            many = len(tasks) >= _FEWEST_FOR_PROCESSES
-            results = parallel_map(work, tasks, "Stations") if many else list(map(work, tasks))
+            network = Network.fit(job.record, job.request.target, until, pool_seed)
+            # Made one by one, since together they hold every station several times over.
+            tasks = ((network.history(at), at < MOST_CHARTED) for at in range(len(names)))
+            if len(names) >= _FEWEST_FOR_PROCESSES:
+                results = parallel_map(work, tasks, "Stations", count=len(names))
+            else:
+                results = list(map(work, tasks))
         everything = [each for station in results for each in station]
         done = [each for each in everything if isinstance(each, Outcome)]
         failed = [each for each in everything if isinstance(each, Failure)]
@@ -124,7 +136,12 @@ class Outcomes:
         """Return the fields that every `Tested` result has, but for its verdicts."""
         record = self.job.record
         failures = [(each.station, each.model, str(each.error)) for each in self.failed]
-        said = [*notes, *record.notes, *(note for each in self.done for note in each.notes)]
+        said = [
+            *notes,
+            *record.notes,
+            *(record.guidance.notes if record.guidance else ()),
+            *(note for each in self.done for note in each.notes),
+        ]
         said += [f"{model} failed at {station}: {cause}" for station, model, cause in failures]
         return {
             "record": record,
@@ -137,14 +154,13 @@ class Outcomes:
         }
 
 
+AtStation = Callable[..., list[Outcome | Failure]]
+
+
 def _at_station(
-    task: tuple[Record, bool], models: Sequence[Model], request: Request, until: int | None
+    task: tuple[History, bool], models: Sequence[Model], request: Request, until: int
 ) -> list[Outcome | Failure]:
-    record, charted = task
-    if until is None:
-        until = int(np.flatnonzero(~np.isnan(record.values())).max(initial=0))
-        record = record.between(0, until + 1)
-    history = History(record)
+    history, charted = task
     for model in models:
         # Done here, a slow decomposition gets every core, and is shared by the models.
         if decomposition := model.inputs.decomposition:
@@ -156,14 +172,14 @@ def _at_station(
             backtest = Backtest.fit(model, history, request, until)
             tables = backtest.forecast(), *backtest.verify()
             plain = backtest.too_short or model.is_reference
-            return Outcome(*tables, plain, _notes(backtest), backtest if charted else None)
+            return Outcome(*tables, plain, notes_on(backtest), backtest if charted else None)
         except (InputError, FitError) as error:
-            return Failure(record.stations[0], model.name, error)
+            return Failure(history.record.stations[0], model.name, error)
 
     return parallel_map(run, models, "Models", threads=True)
 
 
-def _notes(backtest: Backtest) -> tuple[str, ...]:
+def notes_on(backtest: Backtest) -> tuple[str, ...]:
     record, name = backtest.history.record, backtest.model.name
     if backtest.too_short and not backtest.model.is_reference:
         return (
@@ -171,4 +187,11 @@ def _notes(backtest: Backtest) -> tuple[str, ...]:
             f"needs {FEWEST_VALUES[record.step]} {record.step}s with a value, more for far leads.",
         )
     said = (note for fit in backtest.fits for note in getattr(fit.estimator, "notes_", ()))
-    return tuple(f"{name}: {note}" for note in said)
+    notes = [f"{name}: {note}" for note in said]
+    if isinstance(final := backtest.stages[-1], Guided):
+        if unguided := [lead for lead in final.target.leads if lead not in final.by_lead]:
+            notes.append(
+                f"The forecasts {words.ahead(unguided, record.step)} use no guidance: calibrating "
+                f"it takes {FEWEST_GUIDED[record.step]} past {record.step}s of it for that lead."
+            )
+    return tuple(notes)

@@ -1,13 +1,15 @@
 """`forecast`: the coming days or months, and whether to believe it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hyeto.core.errors import InputError
 from hyeto.forecasting.recipe import Recipe
+from hyeto.records.record import RAIN, Record
 from hyeto.report import terminal, words
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
@@ -62,7 +64,7 @@ def forecast(
     jobs: int | None = None,
     **reading: Any,
 ) -> ForecastResult:
-    """Forecast the `lead` steps (default 3) after each station's last rain value.
+    """Forecast the `lead` steps (default 3) after the last rain value.
 
     `source` is a file, several, or a pandas or xarray object, and `reading` holds the options of
     `read`. `model` is a spec (default "auto") or a scikit-learn regressor; `recipe` is a saved
@@ -74,31 +76,46 @@ def forecast(
     job = Job.of(source, model, recipe, issued=issued, **settings, **reading)
     if len(job.models) > 1:
         raise InputError("A forecast takes one --model or one --recipe. Use compare for several.")
-    outcomes = Outcomes.of(job, None, jobs)
+    last = int(np.flatnonzero(job.record.data[RAIN].notnull().any("station"))[-1])
+    outcomes = Outcomes.of(replace(job, record=job.record.between(0, last + 1)), last, jobs)
     ahead, skill = outcomes.table("forecast"), outcomes.table("scores")
     return ForecastResult(
         forecast=ahead,
         skill=skill,
         recipe=job.models[0].recipe if job.models[0].regressor is None else None,
         verdicts=verdicts(skill, job.record.step, outcomes.as_climatology),
-        **outcomes.fields(*_about_dates(job, ahead)),
+        **outcomes.fields(
+            *_about_dates(job.record, last, ahead), *_about_guidance(ahead, job.record.step)
+        ),
     )
 
 
-def _about_dates(job: Job, ahead: pd.DataFrame) -> Iterator[str]:
-    record, step = job.record, job.record.step
-    today = record.step_at(pd.Timestamp.now())
-    past = ahead["date"].map(record.step_at) < today
+def _about_dates(record: Record, last: int, ahead: pd.DataFrame) -> Iterator[str]:
+    step, issued = record.step, _iso(record.dates[last], record.step)
+    past = last + ahead["lead"] < record.step_at(pd.Timestamp.now())
     if past.any():
         which = "The forecast dates are" if past.all() else "Some of the forecast dates are"
-        last = _iso(ahead["issued"][past].max(), step)
-        yield f"{which} already past: the last rain value used is of {last}."
-    for station, issued in ahead.groupby("station", sort=False)["issued"].first().items():
-        if gap := len(record) - 1 - record.step_at(issued):
-            yield (
-                f"{station} ends in {words.count(gap, step)} with no rain value, so it is "
-                f"forecast from its last one, of {_iso(issued, step)}."
-            )
+        yield f"{which} already past: the last rain value used is of {issued}."
+    if gap := len(record) - 1 - last:
+        yield (
+            f"The record ends in {words.count(gap, step)} with no rain value, so it is forecast "
+            f"from its last one, of {issued}."
+        )
+    known = ~np.isnan(record.data[RAIN].to_numpy()[last::-1])
+    for station, late in zip(record.stations, known.argmax(axis=0), strict=True):
+        if late:
+            own = _iso(record.dates[last - late], step)
+            yield f"{station} has no rain value after {own}, and is forecast from what it has."
+
+
+def _about_guidance(ahead: pd.DataFrame, step: str) -> Iterator[str]:
+    if "guided" in ahead and not ahead["guided"].all():
+        without = ahead[~ahead["guided"]]
+        dates = words.period(without["date"].min(), without["date"].max(), step)
+        some = (
+            "" if len(without) == ahead["date"].isin(without["date"]).sum() else " at some stations"
+        )
+        yield f"For {dates} the forecast{some} is made without guidance: see the column guided."
 
 
 def _iso(date: pd.Timestamp, step: str) -> str:

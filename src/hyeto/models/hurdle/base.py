@@ -56,6 +56,12 @@ class HurdleModel(Regressor, ABC):
         means = np.column_stack([each.mean() for each in self.predict_distribution(X)])
         return means[:, 0] if self.single_ else means
 
+    def completed(self, X: FloatArray) -> FloatArray:
+        """Return X with the training mean in place of NaN."""
+        means = np.zeros(X.shape[1])
+        means[~self.is_odds_] = self.scale_.mean
+        return np.where(np.isnan(X), means, X)
+
     def _split(self, X: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Return the standardised inputs, held to four deviations, and the usual log odds."""
         inputs = np.clip(self.scale_.apply(X[:, ~self.is_odds_]), -4, 4)

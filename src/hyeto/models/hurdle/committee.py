@@ -12,7 +12,7 @@ from hyeto.core.settings import NonNegative
 from hyeto.models.hurdle.base import HurdleModel
 
 _BATCH, _RATE, _DROPOUT = 256, 0.008, 0.2
-_FOREMOST = ("state", "season", "rain")
+_FOREMOST = ("state", "season", "rain", "guidance", "guided rain", "guided shape", "usual")
 _MAX_UPDATES = 1000
 
 

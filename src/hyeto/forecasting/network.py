@@ -1,0 +1,157 @@
+"""A network: one pooled fit on a capped sample, then a history for each station on its own."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.parallel import parallel_map, seed_for
+from hyeto.distribution import Distribution
+from hyeto.features.history import History, Target
+from hyeto.features.inputs import Inputs
+from hyeto.features.season import Seasons
+from hyeto.features.surroundings import Learnt, Surroundings
+from hyeto.features.table import Column, Table
+from hyeto.forecasting.forecaster import fold_ends
+from hyeto.forecasting.learner import Fit, lead_blocks
+from hyeto.models.hurdle.committee import Committee
+
+from hyeto.records.record import RAIN, Record
+from hyeto.spatial.neighbours import Neighbours, choose_neighbours
+
+NEIGHBOUR_COUNT = 8
+MOST_STATIONS, MOST_ROWS = 64, 120_000
+FEWEST_TO_BORROW = {"day": 180, "month": 12}
+"""With this many values, a station can be measured against its own seasons and join the pool."""
+
+
+@dataclass(frozen=True)
+class Network:
+    """A record's stations, with their neighbours and the pooled fits as of each fold's end."""
+
+    record: Record
+    neighbours: dict[int, list[Neighbours]]
+    pooled: dict[int, Sequence[Fit]]
+
+    @classmethod
+    def fit(cls, record: Record, target: Target, until: int, pool_seed: int | None) -> Self:
+        """Choose the neighbours and, given a seed, fit the pooled model."""
+        if len(record.stations) == 1:
+            return cls(record, {}, {})
+        rain = record.data.variables[RAIN].data
+        ends = fold_ends(np.count_nonzero(~np.isnan(rain), axis=1), until)
+        network = cls(record, {end: _neighbours(record, end) for end in ends}, {})
+        if pool_seed is None:
+            return network
+        fits = parallel_map(
+            lambda end: network._pool(target, end, pool_seed), ends[::-1], "Pooling", threads=True
+        )
+        return replace(network, pooled=dict(zip(ends[::-1], fits, strict=True)))
+
+    def history(self, station: int) -> History:
+        """Return one station's history, which holds only its own and its neighbours' columns."""
+        names, learnt = self.record.stations, {}
+        for end, chosen in self.neighbours.items():
+            near, offsets_km = chosen[station]
+            learnt[end] = Learnt(
+                [names[each] for each in near], offsets_km, self.pooled.get(end, ())
+            )
+        around = sorted({name for each in learnt.values() for name in each.names})
+        record = Record(self.record.data.sel(station=around), self.record.step)
+        surroundings = Surroundings(record, learnt) if learnt else None
+        return History(self.record.select(names[station]), surroundings)
+
+    def _pool(self, target: Target, until: int, seed: int) -> list[Fit]:
+        rng = np.random.default_rng(seed_for(seed, "pool"))
+        counts = np.count_nonzero(
+            ~np.isnan(self.record.data.variables[RAIN].data[: until + 1]), axis=0
+        )
+        able = np.flatnonzero(
+            counts >= max(FEWEST_TO_BORROW[self.record.step], 2 * target.leads[-1])
+        )
+        sample = np.sort(rng.permutation(able)[:MOST_STATIONS])
+        if not sample.size:
+            return []
+        share = min(MOST_ROWS / counts[sample].sum(), 1)
+        columns: dict[str, Column] = {}
+        tables, outcomes = [], []
+        for station in sample:
+            history, origins = self.history(station), np.arange(until)
+            y = np.column_stack(
+                [history.standard(origins, lead, target.length, until) for lead in target.leads]
+            )
+            rows = origins[~np.isnan(y).all(axis=1) & (rng.random(until) < share)]
+            table = Inputs().table(history, target, until, "pooled")
+            columns |= {column.name: column for column in table.columns}
+            tables.append(_frame(table, rows))
+            outcomes.append(y[rows])
+        X, y = pd.concat(tables), np.vstack(outcomes)
+        X, fits = X.fillna(X.mean()), []
+        for leads in lead_blocks(target.leads):
+            own = tuple(column for column in columns.values() if column.lead in (None, *leads))
+            model = Committee(tuple(column.role for column in own), **POOLED, random_state=seed)
+            model.fit(
+                X[[column.name for column in own]].to_numpy(), y[:, np.isin(target.leads, leads)]
+            )
+            fits.append(Fit(model, leads, own))
+        return fits
+
+
+POOLED = {"members": 2, "units": 96, "epochs": 10, "decay": 0.3}
+
+
+@dataclass(frozen=True)
+class Pooled:
+    """A blend's member that only looks up the network's fit. Before the first, it is the usual rain."""
+
+    fits: tuple[Fit, ...] = ()
+    until: int = -1
+    target: Target | None = None
+
+    def fit(self, history: History, target: Target, until: int) -> Self:
+        assert history.surroundings
+        return replace(
+            self,
+            fits=tuple(history.surroundings.known_by(until).pooled),
+            until=until,
+            target=target,
+        )
+
+    def distributions(self, history: History, origins: IntArray) -> Iterator[Distribution]:
+        assert self.target
+        if not self.fits:
+            normals = history.normals(self.until, self.target.length)
+            yield from (normals.standard(origins + lead) for lead in self.target.leads)
+        for fit in (fit for fit in self.fits if set(fit.leads) & set(self.target.leads)):
+            own = self.target._replace(leads=fit.leads)
+            table = _frame(Inputs().table(history.guided(None), own, self.until, "pooled"), origins)
+            X = table.reindex(columns=[column.name for column in fit.columns]).to_numpy()
+            each = fit.estimator.predict_distribution(fit.estimator.completed(X))
+            yield from (
+                x for lead, x in zip(fit.leads, each, strict=True) if lead in self.target.leads
+            )
+
+
+def _frame(table: Table, rows: IntArray) -> pd.DataFrame:
+    return pd.DataFrame(
+        table.values[rows], columns=[column.name for column in table.columns], dtype=np.float32
+    )
+
+
+def _neighbours(record: Record, until: int) -> list[Neighbours]:
+    rain: FloatArray = record.data.variables[RAIN].data[: until + 1]
+    # A gauge that has fallen silent is of no use, however near it is.
+    reporting = np.mean(~np.isnan(rain[-round(record.steps_per_year) :]), axis=0) >= 0.5
+    anomalies = Seasons.of(record).anomaly(np.sqrt(rain), until)
+    return choose_neighbours(
+        anomalies,
+        *(
+            record.data[k].to_numpy() if k in record.data.coords else np.full(rain.shape[1], np.nan)
+            for k in ("latitude", "longitude")
+        ),
+        reporting,
+        NEIGHBOUR_COUNT,
+    )

@@ -1,0 +1,1 @@
+"""Where stations are: neighbours, and the areas that they stand for."""
