@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
+from xarray.indexes import PandasIndex
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
@@ -61,16 +62,18 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
 
 
 def _dataset(readings: Readings, days: IntArray, grids: dict[str, FloatArray]) -> xr.Dataset:
-    coords = {
-        "time": pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]")),
-        "station": pd.Index(readings.stations, dtype=object),
+    # By its fast paths xarray does not import Dask to ask whether these are Dask's arrays.
+    time = pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]"))
+    labels = {"time": time, "station": pd.Index(readings.stations, dtype=object)}
+    indexes = {name: PandasIndex(index, name) for name, index in labels.items()}
+    coords = {name: index.create_variables()[name] for name, index in indexes.items()}
+    if not np.isnan(readings.positions).all():
+        for name, values in zip(("latitude", "longitude"), readings.positions.T, strict=True):
+            coords[name] = xr.Variable("station", values, fastpath=True)
+    variables = {
+        name: xr.Variable(tuple(labels), grid, fastpath=True) for name, grid in grids.items()
     }
-    variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
-    data = xr.Dataset(variables, coords, readings.attrs)
-    if np.isnan(readings.positions).all():
-        return data
-    north, east = readings.positions.T
-    return data.assign_coords(latitude=("station", north), longitude=("station", east))
+    return xr.Dataset(variables, xr.Coordinates(coords, indexes), readings.attrs)
 
 
 def _placed(values: FloatArray, cells: IntArray, shape: tuple[int, int]) -> FloatArray:
