@@ -28,6 +28,7 @@ _PUBLIC = {
     "list": "hyeto.workflows.methods:listing",
     "minimize": "hyeto.optimize.minimize:minimize",
     "read": "hyeto.records.reader:read",
+    "tune": "hyeto.workflows.tune:tune",
 }
 __all__ = [name for name in _PUBLIC if name != "list"]
 

@@ -8,6 +8,7 @@ import typer
 import hyeto
 from hyeto.cli.compare import compare
 from hyeto.cli.forecast import forecast
+from hyeto.cli.tune import tune
 from hyeto.core.errors import FitError, InputError
 
 app = typer.Typer(
@@ -17,7 +18,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (forecast, compare):
+for _command in (forecast, compare, tune):
     app.command()(_command)
 
 

@@ -51,6 +51,7 @@ def search(
     budget: int,
     seed: int = 0,
     start: Sequence[Candidate] = (),
+    held: Candidate | None = None,
     parsimony: float = 0.01,
     pruning: float = 0.0,
     time_limit: float | None = None,
@@ -61,9 +62,10 @@ def search(
 
     A candidate has a value for each setting in `space` and at least one of the `inputs`. With
     inputs, the loss is (1 - parsimony) * score + parsimony * share of inputs chosen, so the score
-    should be near 1. The `start` candidates come first, exactly as given. The last
-    `pruning` share of the budget drops and adds single inputs of the best candidate: the
-    optimizers find the inputs that matter quickly, but are slow to shed the rest.
+    should be near 1. The `start` candidates come first, exactly as given, and the rest take
+    from `held` whatever is not searched. The last `pruning` share of the budget drops and adds
+    single inputs of the best candidate: the optimizers find the inputs that matter quickly, but
+    are slow to shed the rest.
 
     Candidates are scored in parallel, and `keep(candidate, outcome)` is called in the worker as
     each finishes. Give those outcomes back as `known`, by `Candidate.key`, and the same call
@@ -74,6 +76,7 @@ def search(
     method, limits = optimizer_from(optimizer), Limits(budget, time_limit)
     outcomes, seen = dict(known or {}), set()
     trials: list[Trial] = []
+    base = held or Candidate()
 
     def decode(x: FloatArray, rng: np.random.Generator) -> list[Candidate]:
         genes, shares = x[:, : len(inputs)], (x[:, len(inputs) :] + 1) / 2
@@ -83,8 +86,8 @@ def search(
             masks[empty, genes[empty].argmax(axis=1)] = 1
         candidates = [
             Candidate(
-                {name: space[name].at(share) for name, share in zip(space, row, strict=True)},
-                tuple(itertools.compress(inputs, mask)),
+                {**base.settings, **settings_at(space, row)},
+                tuple(itertools.compress(inputs, mask)) or base.inputs,
             )
             for row, mask in zip(shares.tolist(), masks, strict=True)
         ]
@@ -118,6 +121,11 @@ def search(
     while reserved and len(trials) < budget and not limits.out_of_time:
         evaluate(next(sweeps)[: budget - len(trials)])
     return trials
+
+
+def settings_at(space: Space, shares: Sequence[float]) -> dict[str, Any]:
+    """Return the value of each setting that lies its share, from 0 to 1, of the way along."""
+    return {name: space[name].at(share) for name, share in zip(space, shares, strict=True)}
 
 
 def best_of(trials: Sequence[Trial]) -> Trial:

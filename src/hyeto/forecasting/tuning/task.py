@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from msgspec.structs import replace
 
+from hyeto.core.errors import InputError
 from hyeto.core.space import Space
 from hyeto.core.spec import parse
 from hyeto.decompose.catalog import DECOMPOSITIONS
@@ -23,7 +24,9 @@ from hyeto.models.shallow.screening import strongest_inputs
 from hyeto.optimize.trials import Candidate
 from hyeto.records.record import RAIN
 
+_LUCK = 0.2
 _MOST_SUGGESTED = 4
+_FIXED = ("climatology", "persistence")
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,10 @@ class Task:
 
     @classmethod
     def of(cls, recipe: Recipe, folds: Folds) -> Self:
+        if (name := recipe.parts()[1].name) in _FIXED:
+            raise InputError(
+                f"{name} has no inputs or settings to tune. Choose another --model, such as auto."
+            )
         space: dict[str, Any] = {}
         defaults = {}
         parts = filter(None, recipe.parts())
@@ -54,11 +61,17 @@ class Task:
                     space[f"{part.name}.{name}"] = setting
                     defaults[f"{part.name}.{name}"] = getattr(method, name)
         offered = (name for history in folds.histories for name in _offered(recipe, folds, history))
-        # A useless input changes the loss by about one part in the number of values scored.
+        # What luck can give a useless input shrinks with the number of values scored.
         ends = fold_ends(folds.histories[0])
         scored = np.count_nonzero(~np.isnan(folds.histories[0].rain[ends[1] : ends[-2]]))
         default = Candidate(defaults, tuple(dict.fromkeys(offered)))
-        return cls(recipe, folds, space, default, 0.5 / scored)
+        return cls(recipe, folds, space, default, _LUCK / scored)
+
+    @property
+    def variables(self) -> set[str]:
+        """The inputs that are other columns of the record."""
+        columns = {name for record in self.folds.records for name in record.predictors}
+        return columns.intersection(self.default.inputs)
 
     def recipe_of(self, candidate: Candidate) -> Recipe:
         tables: dict[str, dict[str, Any]] = {"decomposition": {}, "estimator": {}}
@@ -115,7 +128,9 @@ def _table(recipe: Recipe, folds: Folds, history: History) -> Table:
     inputs, estimator = Model(recipe.model, recipe).inputs, recipe.parts()[1]
     style: Style = "window" if hasattr(MODELS[estimator.name].load(), "window") else "standard"
     until = fold_ends(history)[-2]
-    return Inputs(inputs.lags, inputs.decomposition, (EVERYTHING,)).table(
+    screened = inputs.table(history, folds.target, until, style)
+    everything = (*map(input_of, screened.columns), *history.record.predictors)
+    return Inputs(inputs.lags, inputs.decomposition, everything).table(
         history, folds.target, until, style
     )
 

@@ -69,6 +69,11 @@ SHALLOW: dict[str, Entry] = {
         "Least-squares support vector machine with a Gaussian kernel.",
         {"gamma": Real(0.01, 1000, log=True), "width": Real(0.3, 5, log=True), "inputs": _INPUTS},
     ),
+    "bat-nn": Entry(
+        f"{_HERE}.bat_nn:BatNetwork",
+        "One hidden layer, its weights found by the bat algorithm or another optimizer.",
+        {**_NETWORK, "population": Integer(5, 40), "iterations": Integer(100, 1000)},
+    ),
     "bp-nn": Entry(
         f"{_HERE}.networks:BackpropNetwork",
         "One hidden layer, trained by backpropagation with momentum.",
