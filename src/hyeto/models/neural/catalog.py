@@ -9,7 +9,7 @@ _HERE = "hyeto.models.neural"
 _TRAINING: Space = {
     "rate": Real(1e-4, 1e-2, log=True),
     "dropout": Real(0, 0.3),
-    "penalty": Real(1, 1000, log=True),
+    "penalty": Real(1, 300, log=True),
 }
 _TCN: Space = {
     **_TRAINING,

@@ -10,10 +10,6 @@ from hyeto.models.neural.network import Layout
 _MULTIPLES = Layout(steps=4, variables=4, statics=16)
 
 
-def rounded_up(count: int, multiple: int) -> int:
-    return -(-count // multiple) * multiple
-
-
 class Columns:
     """Learns the columns' scales and ranges from the training rows.
 
@@ -28,9 +24,8 @@ class Columns:
                 f"A window of {steps} steps by {variables} variables needs {steps * variables} "
                 f"columns, but X has {table.shape[1]}. Shorten the window."
             )
-        self.layout = layout = Layout(
-            *map(rounded_up, (steps, variables, max(statics, 1)), _MULTIPLES)
-        )
+        sizes = np.array([steps, variables, max(statics, 1)])
+        self.layout = layout = Layout(*(sizes + -sizes % _MULTIPLES).tolist())
         cells = np.arange(layout.steps * layout.variables).reshape(layout[:2])
         window = cells[layout.steps - steps :, :variables]
         self.places = np.append(window, cells.size + np.arange(statics))

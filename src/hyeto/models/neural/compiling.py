@@ -11,10 +11,16 @@ from typing import Any
 import jax
 from jax.experimental.compilation_cache import compilation_cache
 
+# XLA reads these when it first runs anything. With more threads it splits sums by the number of
+# cores, which changes the results, and it gains nothing on networks this small.
+os.environ.setdefault("PJRT_NPROC", "1")
+# Otherwise the first of several workers takes most of a GPU's memory.
+os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+
 
 def compiled(function: Callable[..., Any], *arguments: Any, **fixed: Any) -> Any:
     """Call the compiled form of a function. Each value of a `fixed` keyword is compiled apart."""
-    _prepare()
+    _keep_on_disk()
     leaves, structure = jax.tree.flatten(arguments)
     shapes = structure, tuple(leaf.shape for leaf in leaves)
     return jax.device_get(_program(function, shapes, **fixed)(*arguments))
@@ -27,10 +33,8 @@ def _program(function: Callable[..., Any], shapes: object, **fixed: Any) -> Any:
 
 
 @cache
-def _prepare() -> None:
+def _keep_on_disk() -> None:
     """Turn on JAX's persistent cache, unless the user has made their own arrangements."""
-    # JAX would otherwise take most of a GPU's memory in the first of several workers.
-    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
     chosen = jax.config.values
     if not chosen["jax_enable_compilation_cache"]:
         return

@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal
 import numpy as np
 from msgspec import Meta
 
-from hyeto.core.settings import Count
+from hyeto.core.settings import Count, NonNegative
 from hyeto.models.neural.network import (
     Convolutional,
     Layout,
@@ -18,7 +18,7 @@ from hyeto.models.neural.network import (
     Trunk,
     receptive_field,
 )
-from hyeto.models.neural.regressor import NetworkRegressor
+from hyeto.models.neural.regressor import Dropout, NetworkRegressor
 
 Units = Annotated[int, Meta(ge=1, le=1024)]
 Layers = Annotated[int, Meta(ge=1, le=10)]
@@ -29,7 +29,9 @@ Activation = Literal["linear", "relu", "sigmoid", "tanh"]
 class MLP(NetworkRegressor):
     """A multilayer perceptron: `layers` dense layers of `units` each."""
 
-    units: Units = 32
+    dropout: Dropout = 0.3
+    penalty: NonNegative = 30.0
+    units: Units = 64
     layers: Layers = 1
     activation: Activation = "relu"
 
@@ -57,6 +59,9 @@ class _Windowed(NetworkRegressor, ABC):
 class LSTM(_Windowed):
     """Long short-term memory. `activation` squashes the candidate and the cell, not the gates."""
 
+    penalty: NonNegative = 5.0
+    # On its own an LSTM needs far more rows than a gauge has to pick out one earlier step.
+    skip: bool = True
     units: Units = 16
     activation: Activation = "tanh"
 

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.base import clone
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.settings import Count, Share
 from hyeto.models.neural.estimators import TCN
 from hyeto.models.shallow.trees import Forest, Trees
+
+_FOREST_SETTINGS = "trees", "leaf", "feature_share", "rows", "random_state"
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -20,35 +23,32 @@ class TCNForest(TCN):
     """
 
     trees: Trees = 100
-    leaf: Count = 10
+    leaf: Count = 30
     feature_share: Share = 0.3
     rows: Count | None = 1000
     raw_inputs: bool = False
 
     def _fit(self, table: FloatArray, target: FloatArray) -> None:
         super()._fit(table, target)
+        start, scaled = self._start(table), self.loss_.scaled(target)
+        departure = target - self.loss_.mean(start)
+        forest = Forest(**{name: getattr(self, name) for name in _FOREST_SETTINGS})
         self.forests_, self.leaf_means_ = [], []
-        for features, lead in zip(self._features(table), self.loss_.scaled(target).T, strict=True):
-            known = ~np.isnan(lead)
-            forest = Forest(
-                trees=self.trees,
-                leaf=self.leaf,
-                feature_share=self.feature_share,
-                rows=self.rows,
-                random_state=self.random_state,
-            ).fit(features[known], lead[known])
-            leaves = _leaves(forest, features[known]).T
-            statistics = self.loss_.statistics(lead[known])
-            self.forests_.append(forest)
-            self.leaf_means_.append([_means(tree, statistics) for tree in leaves])
+        for lead, features in enumerate(self._features(table)):
+            known = ~np.isnan(target[:, lead])
+            fitted = clone(forest).fit(features[known], departure[known, lead])
+            statistics = self.loss_.statistics(scaled[known, lead], start[known, :, lead])
+            self.forests_.append(fitted)
+            self.leaf_means_.append(
+                [_means(at, statistics) for at in _leaves(fitted, features[known])]
+            )
 
     def _outputs(self, table: FloatArray) -> FloatArray:
-        leads = []
-        for features, forest, means in zip(
-            self._features(table), self.forests_, self.leaf_means_, strict=True
-        ):
-            trees = zip(means, _leaves(forest, features).T, strict=True)
-            leads.append(self.loss_.fitted(sum(mean[:, leaf] for mean, leaf in trees) / len(means)))
+        start, leads = self._start(table), []
+        for lead, features in enumerate(self._features(table)):
+            trees = zip(self.leaf_means_[lead], _leaves(self.forests_[lead], features), strict=True)
+            total = sum(means[:, leaf] for means, leaf in trees)
+            leads.append(self.loss_.fitted(total / len(self.leaf_means_[lead]), start[..., lead]))
         return np.transpose(leads)
 
     def _features(self, table: FloatArray) -> list[FloatArray]:
@@ -64,7 +64,8 @@ class DRSNTCNForest(TCNForest):
 
 
 def _leaves(forest: Forest, features: FloatArray) -> IntArray:
-    return forest.model_.apply(forest.x_scale_.apply(features))
+    """Return the leaf that each row falls in, trees by rows."""
+    return forest.model_.apply(forest.x_scale_.apply(features)).T
 
 
 def _means(leaves: IntArray, statistics: FloatArray) -> FloatArray:

@@ -2,7 +2,7 @@
 
 Outputs are (rows, parameters, leads), and a target is (rows, leads) with NaN where unknown. A
 network's own outputs are added to the loss's `start`, which forecasts the training climate.
-`fitted` gives the outputs that best suit a group of rows, from the means of their `statistics`.
+For one lead, `fitted` gives the outputs that suit a group of rows, from its mean `statistics`.
 """
 
 import jax
@@ -40,11 +40,11 @@ class SquaredError:
         return jnp.square(outputs[:, 0] - target) / 2
 
     @staticmethod
-    def statistics(target: FloatArray) -> FloatArray:
+    def statistics(target: FloatArray, start: FloatArray) -> FloatArray:
         return target[None]
 
     @staticmethod
-    def fitted(means: FloatArray) -> FloatArray:
+    def fitted(means: FloatArray, start: FloatArray) -> FloatArray:
         return means
 
 
@@ -59,7 +59,7 @@ class HurdleGamma:
             )
         wet = np.ma.masked_array(target, ~(target > 0))
         self.wet_mean = wet.mean(axis=0).filled(1)
-        self.start = self.fitted(np.nanmean(self.statistics(self.scaled(target)), axis=1))
+        self.start = _likeliest(np.nanmean(_sufficient(self.scaled(target)), axis=1))
 
     def scaled(self, target: FloatArray) -> FloatArray:
         return target / self.wet_mean
@@ -83,20 +83,15 @@ class HurdleGamma:
         return jax.nn.softplus(log_odds) - jnp.where(wet, log_odds + log_density, 0)
 
     @staticmethod
-    def statistics(target: FloatArray) -> FloatArray:
-        return np.stack([np.sign(target), target, np.log(np.where(target == 0, 1, target))])
+    def statistics(target: FloatArray, start: FloatArray) -> FloatArray:
+        return np.vstack([special.expit(start[:, 0]), _sufficient(target)])
 
     @staticmethod
-    def fitted(means: FloatArray) -> FloatArray:
-        # A trace of a unit exponential keeps a group with no dry or no wet rows finite.
-        wet, depth, log_depth = (
-            mean + _TRACE * usual
-            for mean, usual in zip(means, (1, 1, -np.euler_gamma), strict=True)
-        )
-        log_mean = np.log(depth / wet)
-        spread = np.maximum(log_mean - log_depth / wet, 1e-6)
-        shape = (1 + np.sqrt(1 + 4 * spread / 3)) / (4 * spread)  # Thom's estimate
-        return np.stack([np.log(wet / (1 - means[0] + _TRACE)), log_mean, np.log(shape)])
+    def fitted(means: FloatArray, start: FloatArray) -> FloatArray:
+        outputs = _likeliest(means[1:])
+        # A group may mix seasons, so it gives only the departure from its own usual odds.
+        outputs[0] += start[:, 0] - _log_odds(means[0])
+        return outputs
 
     def _parameters(self, outputs: FloatArray) -> tuple[FloatArray, FloatArray, FloatArray]:
         return (
@@ -104,3 +99,24 @@ class HurdleGamma:
             self.wet_mean * np.exp(outputs[:, 1].clip(*_LOG_MEAN)),
             np.exp(outputs[:, 2].clip(*_LOG_SHAPE)),
         )
+
+
+def _sufficient(depths: FloatArray) -> FloatArray:
+    """Return whether it rained, the depth and its logarithm; each is 0 when dry."""
+    return np.stack([np.sign(depths), depths, np.log(np.where(depths == 0, 1, depths))])
+
+
+def _likeliest(means: FloatArray) -> FloatArray:
+    """Return a hurdle gamma's outputs from the means of its sufficient statistics."""
+    # A trace of a unit exponential keeps a group with no wet rows finite.
+    wet, depth, log_depth = (
+        mean + _TRACE * usual for mean, usual in zip(means, (1, 1, -np.euler_gamma), strict=True)
+    )
+    log_mean = np.log(depth / wet)
+    spread = np.maximum(log_mean - log_depth / wet, 1e-6)
+    shape = (1 + np.sqrt(1 + 4 * spread / 3)) / (4 * spread)  # Thom's estimate
+    return np.stack([_log_odds(means[0]), log_mean, np.log(shape)])
+
+
+def _log_odds(chance: FloatArray) -> FloatArray:
+    return np.log((chance + _TRACE) / (1 - chance + _TRACE))

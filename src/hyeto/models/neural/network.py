@@ -73,6 +73,8 @@ class Recurrent(eqx.Module):
     ) -> None:
         self.from_window = draw(rng, layout.variables, 4 * units)
         self.from_statics = Dense(rng, layout.statics, 4 * units)
+        # The forget gates start open, so that early steps reach the output before any training.
+        self.from_statics.bias[units : 2 * units] = 1
         self.from_state = draw(rng, units, 4 * units)
         self.layout, self.activation, self.width = layout, activation, units
 
@@ -160,21 +162,20 @@ Trunk = Perceptron | Recurrent | Convolutional
 
 
 class Network(eqx.Module):
-    """A trunk and a head, and perhaps a linear path that skips the trunk. Outputs start at zero."""
+    """A trunk and a linear head, which with `skip` reads the row too. Outputs start at zero."""
 
     trunk: Trunk
     head: Dense
-    skip: Array | None
+    skip: bool = eqx.field(static=True)
 
     def __init__(self, trunk: Trunk, columns: int, outputs: int, skip: bool) -> None:
-        self.trunk, self.head = trunk, Dense(None, trunk.width, outputs)
-        self.skip = draw(None, columns, outputs) if skip else None
+        self.trunk, self.skip = trunk, skip
+        self.head = Dense(None, trunk.width + skip * columns, outputs)
 
     def __call__(self, rows: Array, mode: Pass) -> tuple[Array, Array]:
-        """Return the outputs, and the features that the head read."""
+        """Return the outputs, and the trunk's features."""
         features = self.trunk(rows, mode)
-        outputs = self.head(features)
-        return outputs if self.skip is None else outputs + rows @ self.skip, features
+        return self.head(jnp.hstack([features, rows]) if self.skip else features), features
 
     def unit_moments(self) -> list[Any]:
         """Return a mean of 0 and a variance of 1 for each layer that normalises."""

@@ -16,10 +16,10 @@ from hyeto.core.errors import InputError
 from hyeto.core.settings import NonNegative, Positive
 from hyeto.distribution import Distribution
 from hyeto.models.base import Regressor
-from hyeto.models.neural.columns import Columns, rounded_up
+from hyeto.models.neural.columns import Columns
 from hyeto.models.neural.losses import HurdleGamma, SquaredError
 from hyeto.models.neural.network import Layout, Network, Trunk
-from hyeto.models.neural.training import CHUNK, Model, Plan, apply, train
+from hyeto.models.neural.training import CHUNK, Examples, Model, Plan, apply, train
 
 Epochs = Annotated[int, Meta(ge=1, le=100_000)]
 Dropout = Annotated[float, Meta(ge=0, le=0.9)]
@@ -38,6 +38,9 @@ class NetworkRegressor(Regressor, ABC):
     a running mean over about the last `averaging` epochs. `penalty` times half the sum of squared
     weights is added to the cost summed over rows, so it matters less as the record grows. `skip`
     adds a linear path from every input to the outputs.
+
+    `roles` labels each column of X. Those labelled `odds`, one per column of y, hold the usual
+    log odds of rain, which a network of the distribution only adjusts.
     """
 
     loss: Literal["squared", "distribution"] = "squared"
@@ -45,12 +48,13 @@ class NetworkRegressor(Regressor, ABC):
     rate: Positive = 0.003
     batch: Annotated[int, Meta(ge=2, le=4096)] = 64
     epochs: Epochs = 100
-    patience: Epochs = 6
+    patience: Epochs = 10
     holdout: Annotated[float, Meta(ge=0, le=0.5)] = 0.15
     dropout: Dropout = 0.1
-    penalty: NonNegative = 30.0
+    penalty: NonNegative = 20.0
     averaging: NonNegative = 1.0
-    skip: bool = True
+    skip: bool = False
+    roles: tuple[str, ...] | None = None
     random_state: Annotated[int, Meta(ge=0)] | None = 0
 
     shares_leads: ClassVar[bool] = True
@@ -98,14 +102,21 @@ class NetworkRegressor(Regressor, ABC):
                 f"{MAX_BYTES / 1e9:g} GB. Choose a smaller network, batch or window."
             )
         self.loss_: Any = (HurdleGamma if self.gives_distribution else SquaredError)(target)
-        spare_leads = (0, 0), (0, rounded_up(self.leads_, 4) - self.leads_)
-        start = np.pad(self.loss_.start, spare_leads).astype(np.float32)
-        rng = np.random.default_rng(self.random_state)
-        network = Network(self._trunk(rng, layout), layout.columns, start.size, self.skip)
-        self.model_, self.progress_ = train(
-            Model(network, network.unit_moments(), start),
+        self.odds_ = np.flatnonzero([role == "odds" for role in self.roles or ()])
+        if len(self.roles or table.T) != table.shape[1] or len(self.odds_) not in (0, self.leads_):
+            raise InputError("roles needs a label per column of X, and one odds per column of y.")
+        examples = Examples(
             self.columns_.arrange(table),
-            np.pad(self.loss_.scaled(target), spare_leads, constant_values=np.nan),
+            _with_spare_leads(self._start(table), 0),
+            _with_spare_leads(self.loss_.scaled(target), np.nan),
+        )
+        rng = np.random.default_rng(self.random_state)
+        network = Network(
+            self._trunk(rng, layout), layout.columns, examples.start[0].size, self.skip
+        )
+        self.model_, self.progress_ = train(
+            Model(network, network.unit_moments()),
+            examples,
             int(self.holdout * len(table)),
             Plan(*(getattr(self, name) for name in Plan._fields)),
             rng,
@@ -117,7 +128,14 @@ class NetworkRegressor(Regressor, ABC):
     def _run(self, table: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Return the network's outputs, as (rows, parameters, leads), and its trunk's features."""
         outputs, features = apply(self.model_, self.columns_.arrange(table))
-        return outputs[..., : self.leads_], features
+        start = self._start(table)
+        return start + outputs.reshape(*start.shape[:2], -1)[..., : self.leads_], features
+
+    def _start(self, table: FloatArray) -> FloatArray:
+        start = np.tile(self.loss_.start, (len(table), 1, 1))
+        if self.gives_distribution and self.odds_.size:
+            start[:, 0] = table[:, self.odds_]
+        return start
 
     def _outputs(self, table: FloatArray) -> FloatArray:
         return self._run(table)[0]
@@ -133,3 +151,9 @@ class NetworkRegressor(Regressor, ABC):
     @abstractmethod
     def _values_per_row(self, layout: Layout) -> int:
         """Return roughly how many numbers the trunk holds for each row while it trains."""
+
+
+def _with_spare_leads(values: FloatArray, fill: float) -> FloatArray:
+    """Pad the last axis, so that fits for a few leads more or fewer share a program."""
+    spare = np.full((*values.shape[:-1], -values.shape[-1] % 4), fill)
+    return np.concatenate([values, spare], axis=-1)

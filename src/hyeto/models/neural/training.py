@@ -44,16 +44,31 @@ class Plan(NamedTuple):
 
 
 class Model(NamedTuple):
-    """A network, the moments that its layers normalise by, and the outputs that it starts from."""
+    """A network and the moments that its layers normalise by."""
 
     network: Network
     moments: list[Any]
-    start: Any
 
-    def run(self, rows: Array, mode: Training | None = None) -> tuple[Array, Array]:
-        """Return the outputs, as (rows, parameters, leads), and the trunk's features."""
-        outputs, features = self.network(rows, mode or Forecasting(self.moments))
-        return self.start + outputs.reshape(-1, *self.start.shape), features
+    def run(self, inputs: Array) -> tuple[Array, Array]:
+        """Return the outputs and the trunk's features."""
+        return self.network(inputs, Forecasting(self.moments))
+
+
+class Examples(NamedTuple):
+    """Rows to learn from. A row's outputs are added to its `start`, of (parameters, leads)."""
+
+    inputs: Any
+    start: Any
+    target: Any
+
+    def at(self, picked: Array) -> "Examples":
+        return Examples(*(part[picked] for part in self))
+
+    def total(self, cost: Cost, outputs: Array) -> Array:
+        """Return the cost of the outputs, summed over the targets that are known."""
+        known = ~jnp.isnan(self.target)
+        outputs = self.start + outputs.reshape(self.start.shape)
+        return jnp.where(known, cost(outputs, jnp.where(known, self.target, 0)), 0).sum()
 
 
 class Progress(NamedTuple):
@@ -68,8 +83,7 @@ class Progress(NamedTuple):
 class _Rows(NamedTuple):
     """Padded rows. Those before `taught` train, and those from `held` up to `end` judge."""
 
-    inputs: Any
-    target: Any
+    examples: Examples
     order: Any
     taught: Any
     held: Any
@@ -78,8 +92,7 @@ class _Rows(NamedTuple):
 
 def train(
     model: Model,
-    inputs: FloatArray,
-    target: FloatArray,
+    examples: Examples,
     held_back: int,
     plan: Plan,
     rng: np.random.Generator,
@@ -89,13 +102,12 @@ def train(
 
     `fixed` names the `cost`, the `optimizer` and the `batch` size.
     """
-    end, capacity = len(inputs), _FEWEST_ROWS
+    end, capacity = len(examples.inputs), _FEWEST_ROWS
     while capacity < end:
         capacity *= 4
     taught = end - held_back
     rows = _Rows(
-        _padded(inputs, capacity, np.float32),
-        _padded(target, capacity, np.float32),
+        Examples(*(_padded(part, capacity, np.float32) for part in examples)),
         _padded(rng.permutation(taught), capacity, np.int32),
         *np.array([taught, taught if held_back else 0, end], np.int32),
     )
@@ -127,40 +139,39 @@ def _loop(
     model: Model, rows: _Rows, plan: Plan, seed: Array, *, cost: Cost, optimizer: str, batch: int
 ) -> tuple[Model, Progress]:
     # As one vector, all the weights are updated by one kernel.
-    weights, rebuild = ravel_pytree(model.network)
-    descent = optax.chain(optax.clip_by_global_norm(_MAX_GRADIENT), OPTIMIZERS[optimizer])
+    initial, rebuild = ravel_pytree(model.network)
+    descent = optax.chain(
+        optax.clip_by_global_norm(_MAX_GRADIENT),
+        optax.add_decayed_weights(plan.penalty / rows.taught),
+        OPTIMIZERS[optimizer],
+    )
     batches = -(-rows.taught // batch)
     recency = 1 / (1 + plan.averaging * batches)
-
-    def total_cost(outputs: Array, target: Array) -> Array:
-        known = ~jnp.isnan(target)
-        return jnp.where(known, cost(outputs, jnp.where(known, target, 0)), 0).sum()
 
     def learn(epoch: Array, number: Array, state: Any) -> Any:
         weights, memory, average, moments = state
         # Going through one shuffle twice, with a shift between, gives each epoch its own order.
         places = (number * batch + jnp.arange(batch, dtype=jnp.int32)) % rows.taught
-        picked = rows.order[(rows.order[places] + epoch) % rows.taught]
+        some = rows.examples.at(rows.order[(rows.order[places] + epoch) % rows.taught])
 
         def batch_cost(network: Network) -> tuple[Array, list[Array]]:
             mode = Training(plan.dropout, seed + (epoch * batches + number).astype(jnp.uint32))
-            outputs, _ = model._replace(network=network).run(rows.inputs[picked], mode)
-            return total_cost(outputs, rows.target[picked]) / batch, mode.moments
+            return some.total(cost, network(some.inputs, mode)[0]) / batch, mode.moments
 
         gradient, seen = jax.grad(batch_cost, has_aux=True)(rebuild(weights))
-        gradient = ravel_pytree(gradient)[0] + plan.penalty / rows.taught * weights
-        step, memory = descent.update(gradient, memory)
+        step, memory = descent.update(ravel_pytree(gradient)[0], memory, weights)
         weights = weights - plan.rate * step
         average = optax.incremental_update(weights, average, recency)
         return weights, memory, average, optax.incremental_update(seen, moments, 0.1)
 
     def judge(weights: Array, moments: list[Array]) -> Array:
-        candidate = Model(rebuild(weights), moments, model.start)
+        candidate = Model(rebuild(weights), moments)
 
         def add(number: Array, total: Array) -> Array:
             picked = rows.held + number * CHUNK + jnp.arange(CHUNK, dtype=jnp.int32)
-            target = jnp.where(picked[:, None] < rows.end, rows.target[picked], jnp.nan)
-            return total + total_cost(candidate.run(rows.inputs[picked])[0], target)
+            some = rows.examples.at(picked)
+            some = some._replace(target=jnp.where(picked[:, None] < rows.end, some.target, jnp.nan))
+            return total + some.total(cost, candidate.run(some.inputs)[0])
 
         count = rows.end - rows.held
         return lax.fori_loop(0, -(-count // CHUNK), add, jnp.float32(0)) / count
@@ -180,7 +191,7 @@ def _loop(
         patient = past.epoch - past.best_epoch < plan.patience
         return (past.epoch < plan.epochs) & patient & jnp.isfinite(past.cost)
 
-    state = weights, descent.init(weights), weights, model.moments
+    state = initial, descent.init(initial), initial, model.moments
     before = Progress(jnp.int32(-1), jnp.float32(0), jnp.int32(0), jnp.float32(jnp.inf))
     _, (weights, moments), progress = lax.while_loop(goes_on, run_epoch, (state, state[2:], before))
-    return Model(rebuild(weights), moments, model.start), progress
+    return Model(rebuild(weights), moments), progress
