@@ -50,6 +50,9 @@ def reading(
     station: Annotated[
         list[str] | None, Option(metavar="NAME", help="Use only this station. Repeatable.")
     ] = None,
+    stations: Annotated[
+        Path | None, Option(metavar="FILE", help="The stations' latitudes and longitudes.")
+    ] = None,
     step: Annotated[
         Literal["day", "month"] | None,
         Option(case_sensitive=False, help="month sums a daily record into months."),

@@ -11,6 +11,7 @@ import xarray as xr
 
 from hyeto.core.errors import InputError
 from hyeto.records.assembly import assemble
+from hyeto.records.beyond.positions import with_positions
 from hyeto.records.clocks import day_end_s
 from hyeto.records.depths import check_assumed_mm
 from hyeto.records.files import file_stem, file_tables
@@ -24,12 +25,15 @@ from hyeto.records.record import RAIN, Record
 from hyeto.records.table import NoTableError, Table, listed
 
 
-def read(source: Any, *, issued: pd.Timestamp | str | None = None, **options: Any) -> Record:
+def read(
+    source: Any, *, issued: pd.Timestamp | str | None = None, stations: Any = None, **options: Any
+) -> Record:
     """Return the record in a file, a pandas or xarray object, or a list of them.
 
     Several sources are pieces of one record or stations of one network. Nothing later than
-    `issued` is used, for any decision. `options` are the fields of ReadOptions. A Record passes
-    through, with `station`, `step` and `issued` applied.
+    `issued` is used, for any decision. `stations` is a file or DataFrame of positions, and
+    `options` are the fields of ReadOptions. A Record passes through, with `station`, `stations`,
+    `step` and `issued` applied.
     """
     settings = ReadOptions.of(**options)
     day_end_s(settings.day_ends)
@@ -39,6 +43,8 @@ def read(source: Any, *, issued: pd.Timestamp | str | None = None, **options: An
         record = _narrowed(sources[0], settings, last)
     else:
         record = _from_sources(sources, settings, last)
+    if stations is not None:
+        record = with_positions(record, stations)
     if settings.step == "day" and record.step == "month":
         raise InputError("The record is monthly, and has no days. Leave out --step day.")
     return sum_to_months(record) if settings.step == "month" and record.step == "day" else record
@@ -61,7 +67,7 @@ def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp |
     last_day = None if last is None else (last - date_of(0)).days
     pieces = []
     for source in sources:
-        parts = _parts(_tables(source, notes), options, last_day, notes)
+        parts = _parts(source_tables(source, notes), options, last_day, notes)
         stem = file_stem(Path(source)) if isinstance(source, str | os.PathLike) else "gauge"
         pieces += join_parts(parts, stem, notes)
     if not pieces:
@@ -73,7 +79,8 @@ def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp |
     return _without_empty_stations(record)
 
 
-def _tables(source: Any, notes: list[str]) -> list[Table]:
+def source_tables(source: Any, notes: list[str]) -> list[Table]:
+    """Return the tables in one file or object."""
     if isinstance(source, str | os.PathLike):
         return file_tables(Path(source).expanduser(), notes)
     if isinstance(source, pd.DataFrame):

@@ -40,6 +40,7 @@ class Job:
         recipe: Several,
         *,
         issued: Any = None,
+        stations: Any = None,
         lags: Any = None,
         seed: int | None = None,
         lead: int | None = None,
@@ -60,7 +61,7 @@ class Job:
             each.forecaster()
 
         issued = None if issued is None else iso_date(issued, "--issued")
-        record = read(source, issued=issued, **msgspec.to_builtins(options))
+        record = read(source, issued=issued, stations=stations, **msgspec.to_builtins(options))
         if request.lead > MAX_LEAD[record.step]:
             raise InputError(
                 f"Cannot use --lead {request.lead}: forecasts go at most {MAX_LEAD[record.step]} "

@@ -1,0 +1,331 @@
+"""Files and DataFrames of a model's forecasts, to the Guidance of a record."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import InputError
+from hyeto.records import limits
+from hyeto.records.beyond import previous_runs
+from hyeto.records.beyond.fields import (
+    LEVELS,
+    group_members,
+    is_target,
+    member_quantiles,
+    mm_per_unit,
+    plain_name,
+)
+from hyeto.records.beyond.guidance import Guidance
+from hyeto.records.beyond.leads import (
+    RainDay,
+    Runs,
+    dates_from_runs,
+    leads_of,
+    read_runs,
+    run_columns,
+    time_guidance,
+)
+from hyeto.records.beyond.matching import by_name, by_position
+from hyeto.records.beyond.positions import positions_of
+from hyeto.records.cells import is_code, read_numbers
+from hyeto.records.clocks import MONTH_S, Timing
+from hyeto.records.dates import DAY_S, Dates, first_days, months_of
+from hyeto.records.dating import check_span, date_rows
+from hyeto.records.names import MEASURE_ROLES, TIME_ROLES, fold
+from hyeto.records.options import ReadOptions
+from hyeto.records.reader import source_tables
+from hyeto.records.record import RAIN, Record
+from hyeto.records.stations import Stations, find_stations, positions
+from hyeto.records.table import Table, listed
+
+_KEYS = ["station", "date", "lead"]
+_MEMBER_COLUMN = r"(ens(emble)? )?(member|number|realization)( (id|no|number))?|ens(emble)?"
+
+
+class Field(NamedTuple):
+    """One column of values, or one for each level, indexed by station, date and lead."""
+
+    name: str
+    values: pd.DataFrame
+    rain: bool
+
+
+def read_guidance(sources: Any, record: Record, **options: Any) -> Guidance:
+    """Return the guidance in a file or DataFrame, or in a list of them, for a record.
+
+    `options` are those that the record was read with. Of these, `day_ends` and `timezone` give the
+    rain day, and `missing` the marks for a gap; the others describe the record's own file. Where
+    sources overlap, the later one wins.
+    """
+    given = ReadOptions.of(**options)
+    shared = ReadOptions(missing=given.missing, day_ends=given.day_ends, timezone=given.timezone)
+    day = RainDay.of(record, shared)
+    sources = list(sources) if isinstance(sources, list | tuple) else [sources]
+    if not sources:
+        raise InputError("No guidance was given. Give a file or a DataFrame.")
+    notes: list[str] = []
+    tables = [table for source in sources for table in source_tables(source, notes)]
+    fields = [field for table in tables for field in _fields(table, record, day, notes)]
+    fields = _joined(fields, record)
+    _check_dates(fields, record, tables[0].source)
+    kept = [field for field in fields if not _gives_away(field, record, notes)]
+    paths = tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike))
+    return Guidance(_dataset(kept, fields[0].values.index[:0]), tuple(dict.fromkeys(notes)), paths)
+
+
+def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> list[Field]:
+    monthly = record.step == "month"
+    table, dates, runs, used = _dated(table, day.options, monthly, notes)
+    member = [name for name in table.names if re.fullmatch(_MEMBER_COLUMN, fold(name))][:1]
+    member = [name for name in member if _counts_members(table.frame[name])]
+    stations = _stations(table, dates, [*used, *member])
+    rows = pd.DataFrame({"station": stations.codes, "run": runs.codes})
+    rows["member"] = table.frame[member[0]].factorize()[0] if member else 0
+    series = rows.groupby(list(rows), sort=False).ngroup().to_numpy()
+    timing = time_guidance(table, dates, series, used, day, monthly)
+    rows = rows.assign(date=timing.days, **timing.clock)
+    rows["lead"], rows["run"] = leads_of(runs, timing, day)
+    columns = _columns(table, [*used, *member, stations.column or ""], day.options, notes)
+    if timing.clock:
+        hint = "" if day.stated else " --day-ends and --timezone give the gauge's own."
+        notes.append(f"{table.source}: guidance was summed into days that end at {day}.{hint}")
+    rows, columns = _known_in_time(table, rows, columns, runs, timing, notes)
+    owners = _owners(table, stations, record, notes)
+
+    seconds = _seconds(rows["date"].to_numpy(), timing.interval_s)
+    usual = np.nanmean(record.data[RAIN].data) * record.steps_per_year / 365.25
+    fields = []
+    for name, group in group_members(columns).items():
+        values = np.column_stack([columns[column] for column in group])
+        label = f"{group[0]} {table.units.get(group[0], '')}".strip()
+        factor = mm_per_unit(name, label, values, seconds, usual)
+        if factor is not None:
+            values = np.maximum(values * np.reshape(factor, (-1, 1)), 0)
+        steps = _by_step(rows, values, timing, total=factor is not None)
+        steps = _summarised(steps.unstack("member")).reset_index().merge(owners, on="station")
+        steps = steps.drop(columns="station").rename(columns={"owner": "station"})
+        fields.append(Field(name, steps.set_index(_KEYS), factor is not None))
+    return fields
+
+
+def _dated(
+    table: Table, options: ReadOptions, monthly: bool, notes: list[str]
+) -> tuple[Table, Dates, Runs, list[str]]:
+    """Return the dated rows, their dates and runs, and the columns that gave those."""
+    about_runs = run_columns(table)
+    rest = table.with_frame(table.frame.drop(columns=about_runs))
+    if not rest.with_role(*TIME_ROLES):
+        runs = read_runs(table, options, notes)
+        if (dates := dates_from_runs(runs, monthly)) is not None:
+            return table, dates, runs, about_runs
+    valid = [name for name in rest.with_role("date") if re.match("valid|target", fold(name))]
+    options = msgspec.structs.replace(options, date=next(iter(valid), None))
+    rest, dates, used = date_rows(rest, options, notes)
+    table = table.where(table.frame.index.isin(rest.frame.index))
+    table, dates = table.where(~dates.unreal), dates.take(~dates.unreal)
+    check_span(table, dates.days, used[0])
+    return table, dates, read_runs(table, options, notes), used + about_runs
+
+
+def _counts_members(cells: pd.Series) -> bool:
+    """Tell a column of members' names or numbers from a field that is called "ensemble"."""
+    numbers = read_numbers(cells)
+    return numbers.are_text or not np.nansum(numbers.values % 1)
+
+
+def _stations(table: Table, dates: Dates, used: list[str]) -> Stations:
+    """Dates repeat for leads and members too, so only a column named as a station is one."""
+    labels = table.with_role("station", "latitude", "longitude")
+    labels += [name for name in table.names if fold(name) in ("name", "id") and name not in used]
+    return find_stations(table.with_frame(table.frame[labels]), dates, [], ReadOptions())
+
+
+def _columns(
+    table: Table, used: list[str], options: ReadOptions, notes: list[str]
+) -> dict[str, FloatArray]:
+    columns, text = {}, []
+    for name in table.with_role(*MEASURE_ROLES):
+        if name not in used:
+            numbers = read_numbers(table.frame[name], options.missing)
+            numbers.values[is_code(numbers.values, lone_from=999)] = np.nan
+            if numbers.are_text:
+                text.append(name)
+            elif np.isfinite(numbers.values).any():
+                columns[name] = numbers.values
+    if text:
+        notes.append(f"{table.source}: columns of text were left out: {listed(text)}.")
+    if not columns:
+        raise table.error("no column holds a forecast. Give a column for each member or field.")
+    return columns
+
+
+def _known_in_time(
+    table: Table,
+    rows: pd.DataFrame,
+    columns: dict[str, FloatArray],
+    runs: Runs,
+    timing: Timing,
+    notes: list[str],
+) -> tuple[pd.DataFrame, dict[str, FloatArray]]:
+    """Return the rows, with their leads, that were out before a forecast of their date."""
+    if previous := previous_runs.by_days_back(columns):
+        earlier = {column for backs in previous.values() for column in backs.values()}
+        if stitched := [plain_name(column) for column in columns if column not in earlier]:
+            notes.append(f"{table.source}: left out {listed(stitched)}. {previous_runs.STITCHED}.")
+        leads = dict(previous_runs.at_leads(columns, timing, notes))
+        absent = np.full(len(rows), np.nan)
+        rows = pd.concat([rows.assign(lead=lead) for lead in leads or [0]], ignore_index=True)
+        columns = {
+            name: np.concatenate([known.get(name, absent) for known in leads.values()] or [absent])
+            for name in previous
+        }
+    elif not runs.columns and table.dialect.name == "open-meteo":
+        raise table.error(
+            f"{previous_runs.STITCHED}. Download precipitation_previous_day1, "
+            "precipitation_previous_day2 and so on from the Previous Runs API."
+        )
+    elif not runs.columns:
+        notes.append(f"{table.source} has no lead or issued column, so it serves lead 1 only.")
+    ahead = rows["lead"].to_numpy() >= 1
+    if not ahead.any():
+        raise table.error(
+            "no run was out before the day or month that it describes began, so none is a "
+            "forecast. Give guidance with a lead of 1 or more."
+        )
+    if not ahead.all():
+        notes.append(
+            f"{table.source}: {np.count_nonzero(~ahead):,} rows were left out, because their run "
+            "was not out before the day or month that they describe began."
+        )
+    return rows[ahead], {name: values[ahead] for name, values in columns.items()}
+
+
+def _owners(table: Table, stations: Stations, record: Record, notes: list[str]) -> pd.DataFrame:
+    """Return pairs of a `station` of the table and an `owner`, which is the record's or ""."""
+    names = record.stations
+    found = by_name(names, stations.names)
+    if (found < 0).all() and (stations.named or len(names) > 1):
+        found = by_position(np.column_stack(positions_of(record)), _places(table, stations))
+    if (found < 0).all():
+        if stations.named:
+            raise table.error(
+                f"its stations are {listed(stations.names, 5)}, and the record's are "
+                f"{listed(names, 5)}. Name them alike, or leave out the station column."
+            )
+        return pd.DataFrame({"station": [0], "owner": [""]})
+    if stations.named and (without := [names[at] for at in np.flatnonzero(found < 0)]):
+        notes.append(f"{table.source} has no guidance for {listed(without)}.")
+    return pd.DataFrame({"station": found, "owner": names})[found >= 0]
+
+
+def _places(table: Table, stations: Stations) -> FloatArray:
+    """Return the positions of a table's stations; Open-Meteo lists them above the header."""
+    listing = {row[0]: row[1:3] for row in table.above if len(row) > 2}
+    if list(listing.get("location_id", [])) != ["latitude", "longitude"]:
+        return positions(table, stations)
+    cells = pd.DataFrame([listing.get(name, ["", ""]) for name in stations.names], dtype="str")
+    return np.column_stack([read_numbers(column).values for _, column in cells.items()])
+
+
+def _seconds(days: IntArray, interval_s: int) -> FloatArray | int:
+    if interval_s < MONTH_S:
+        return interval_s
+    return (first_days(months_of(days) + 1) - days) * float(DAY_S)
+
+
+def _by_step(rows: pd.DataFrame, values: FloatArray, timing: Timing, total: bool) -> pd.DataFrame:
+    """Return a row for each member and step, from the latest run. A day needs all its hours."""
+    keys = [*_KEYS, "member"]
+    frame = pd.DataFrame(values, rows.index).join(rows)[np.isfinite(values).any(axis=1)]
+    frame = frame.sort_values("run", kind="stable")
+    frame = frame.drop_duplicates(keys + ["instant"] * bool(timing.clock), keep="last")
+    columns = list(range(values.shape[1]))
+    if not timing.clock:
+        return frame.set_index(keys)[columns]
+    days = frame.assign(length=frame["opened"] + frame["closes"]).groupby(keys)
+    needed = days["length"].first() // timing.interval_s
+    steps = days[columns].sum().round(9) if total else days[columns].mean()
+    return steps.where(days[columns].count().ge(needed, axis=0))
+
+
+def _summarised(members: pd.DataFrame) -> pd.DataFrame:
+    values = members.to_numpy(dtype=float)
+    summary = member_quantiles(values) if values.shape[1] > 1 else values
+    return pd.DataFrame(summary, members.index).dropna()
+
+
+def _joined(fields: list[Field], record: Record) -> list[Field]:
+    """Join the pieces of each field."""
+    own = any((field.values.index.get_level_values("station") != "").any() for field in fields)
+    joined = []
+    for name in dict.fromkeys(field.name for field in fields):
+        pieces = [field for field in fields if field.name == name]
+        frames = [_at_each(f.values, record.stations) if own else f.values for f in pieces]
+        # A single value among ensembles is an ensemble whose members agree.
+        values = pd.concat(frames).ffill(axis=1)
+        values = values[~values.index.duplicated(keep="last")]
+        joined.append(Field(name, values, max(pieces, key=lambda f: len(f.values)).rain))
+    return joined
+
+
+def _at_each(values: pd.DataFrame, stations: list[str]) -> pd.DataFrame:
+    if not len(values) or values.index[0][0]:
+        return values
+    limits.check_values("The guidance", values.size * len(stations))
+    return pd.concat(dict.fromkeys(stations, values.droplevel("station")), names=["station"])
+
+
+def _dates(index: pd.Index) -> pd.DatetimeIndex:
+    days = index.get_level_values("date").to_numpy(dtype=np.int64)
+    return pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]"))
+
+
+def _check_dates(fields: list[Field], record: Record, source: str) -> None:
+    dates = _dates(pd.concat([field.values[0] for field in fields]).index)
+    if not len(dates):
+        raise InputError(f"{source}: no day has guidance for all its hours. Give whole days.")
+    if not dates.isin(record.dates).any():
+        raise InputError(
+            f"{source}: the guidance runs from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}, "
+            f"and the record from {record.dates[0]:%Y-%m-%d} to {record.dates[-1]:%Y-%m-%d}. "
+            "Give past forecasts for the record's dates too: they calibrate the new ones."
+        )
+
+
+def _gives_away(field: Field, record: Record, notes: list[str]) -> bool:
+    index = field.values.index
+    steps = record.dates.get_indexer(_dates(index))
+    owners = pd.Index(record.stations).get_indexer(index.get_level_values("station"))
+    middle = field.values.iloc[:, field.values.shape[1] // 2].to_numpy()[steps >= 0]
+    rain = record.data[RAIN].to_numpy()
+    steps, owners = steps[steps >= 0], owners[steps >= 0]
+    targets = rain[steps].T if (owners < 0).all() else [rain[steps, owners]]
+    if found := any(is_target(middle, target) for target in targets):
+        notes.append(f"The guidance {field.name!r} is the rain that fell, so it was left out.")
+    return found
+
+
+def _dataset(fields: list[Field], index: pd.Index) -> xr.Dataset:
+    index = index.append([field.values.index for field in fields]).unique().sort_values()
+    data = xr.Dataset(
+        coords={
+            "station": ("row", index.get_level_values("station").to_numpy(dtype=object)),
+            "date": ("row", _dates(index)),
+            "lead": ("row", index.get_level_values("lead").to_numpy(dtype=np.int64)),
+        }
+    )
+    for name, values, rain in fields:
+        grid, attrs = values.reindex(index).to_numpy(), {"rain": True} if rain else {}
+        label = f"{name} field" if name in [*_KEYS, "row", "level"] else name
+        if grid.shape[1] == 1:
+            data[label] = ("row", grid[:, 0], attrs)
+        else:
+            data = data.assign_coords(level=LEVELS).assign({label: (("row", "level"), grid, attrs)})
+    return data
