@@ -3,7 +3,8 @@
 The peer needs NumPy 1, so `uv` gives it an environment of its own in the temporary folder. Both
 sides get the same rows, split, criterion, terms and number of survivors. "Equal" also turns off
 what the peer lacks: the ridge, the fan-out limit and the reuse of inputs. Cold is the first fit in
-a new process, and memory is how far the fits raise that process's peak.
+a new process, and memory is how far it raises that process's peak. Over seven samples, the time is
+the mean and the error the median, since the peer's polynomial at times explodes on new rows.
 """
 
 import json
@@ -11,6 +12,7 @@ import resource
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +21,7 @@ from measure import ONE_THREAD, call, command, print_table
 PEER = Path(tempfile.gettempdir()) / "hyeto-peer-gmdh"
 PEER_MEMORY = 2 * 2**30
 GAIN = 0.001
-ROWS, TEST_ROWS = 10_000, 50_000
+ROWS, TEST_ROWS, SAMPLES = 10_000, 20_000, 7
 
 PLAIN = {"ridge": 0, "gain": GAIN}
 EQUAL = {**PLAIN, "fan_out": None, "reuse_inputs": False, "layers": 20}
@@ -66,20 +68,27 @@ def peer_fit(method: str, settings: dict, squares: float):
 
 
 def worker(case: str, count: str, our_error: str = "") -> None:
+    """Print the costs and the error: the peer's if our error is given, and otherwise ours."""
     method, inputs, settings = CASES[case]
-    X, y = rows(method, int(count), inputs, seed=0)
     if our_error:
-        fit = peer_fit(method, settings, len(y) * float(our_error) ** 2)
+        fit = peer_fit(method, settings, int(count) * float(our_error) ** 2)
     else:
         fit = our_fit(method, settings)
-    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    fitted = []
-    cold = call(lambda: fitted.append(fit(X, y))).cpu_s
-    warm = call(lambda: fit(X, y), repeats=5 if cold < 1 else 1).cpu_s
-    extra_mb = (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before) / 1024
-    X, y = rows(method, TEST_ROWS, inputs, seed=1)
-    error = float(np.sqrt(np.mean((fitted[0].predict(X) - y) ** 2)))
-    print(json.dumps([cold, warm, extra_mb, error]))
+    warm, errors = [], []
+    for seed in range(1, SAMPLES + 1):
+        work = partial(fit, *rows(method, int(count), inputs, seed))
+        if seed == 1:
+            before = peak_mb()
+            cold = call(work).cpu_s
+            extra_mb = peak_mb() - before
+        warm.append(call(work, repeats=5 if cold < 1 else 1).cpu_s)
+        X, y = rows(method, TEST_ROWS, inputs, seed=0)
+        errors.append(np.sqrt(np.mean((work().predict(X) - y) ** 2)))
+    print(json.dumps([cold, np.mean(warm), extra_mb, np.median(errors)]))
+
+
+def peak_mb() -> float:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
 
 
 def run(python: object, *arguments: object) -> list[float]:

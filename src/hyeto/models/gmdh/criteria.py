@@ -3,6 +3,7 @@
 Part A is the earlier rows and part B the latest. Every criterion is a mean square; lower is better.
 """
 
+import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Protocol
@@ -91,7 +92,7 @@ class MomentTrial:
 
     def _part(self, part: Part) -> Moments:
         if part == "all":
-            return Moments._make(a + b for a, b in zip(self.a, self.b, strict=True))
+            return Moments._make(map(operator.add, self.a, self.b))
         return self.a if part == "A" else self.b
 
 

@@ -37,6 +37,9 @@ class Writer:
         self._network, self._notation = network, notation
         self._taken = [target, *(inputs[node] for node in network.inputs)]
         self._target = target
+        # Rounding to whole numbers turns the least error before it into a whole step.
+        steps = any(neuron.kind == "rounded" for neuron in network.neurons.values())
+        self._fewest_digits = 2 * DIGITS if steps else DIGITS
         self._y = float(y_scale.mean), float(y_scale.spread)
         self._units = {node: (x_scale.mean[node], x_scale.spread[node]) for node in network.inputs}
         self._units |= dict.fromkeys(network.neurons, self._y)
@@ -77,8 +80,8 @@ class Writer:
         if link.transfer == "linear":
             total = self._sum(neuron.terms, weights * spread, mean)
             return [self._held(node, write.sum(total, self._digits(node)))]
-        # A transfer function may be steep, or a step, and so magnify what rounding does to p.
-        digits = self._digits(node) + (6 if link.transfer == "rounded" else 1)
+        # A transfer function may be steep, and so magnify the error in p.
+        digits = self._digits(node) + 1
         p, inner = self._symbol("p", self._numbers[node]), self._sum(neuron.terms, weights, 0)
         polynomial = write.sum(inner, digits)
         if link.limits:
@@ -150,7 +153,7 @@ class Writer:
                 )
             elif k > 1 and terms.basis == "chebyshev":
                 powers = reversed(list(enumerate(cheb2poly([0] * k + [1]))))
-                parts = [(size, [self._power(z, n)] if n else []) for n, size in powers]
+                parts = [(float(size), [self._power(z, n)] if n else []) for n, size in powers]
                 factors.append(f"({write.sum(parts, DIGITS)})")
             elif k:
                 factors.append(self._power(z, k))
@@ -173,7 +176,7 @@ class Writer:
     def _digits(self, node: int) -> int:
         """Return enough digits to resolve the node's spread, however far from zero it lies."""
         mean, spread = self._units[node]
-        return DIGITS + int(math.log10(max(abs(mean) / spread, 1)))
+        return self._fewest_digits + int(math.log10(max(abs(mean) / spread, 1)))
 
     def _symbol(self, letter: str, number: int) -> str:
         return self._notation.symbol(self._letters(letter), number)

@@ -26,7 +26,6 @@ class Candidate(NamedTuple):
     score: float
     fitter: int
     neuron: Polynomial
-    output: FloatArray
 
 
 class Layer(NamedTuple):
@@ -86,11 +85,14 @@ class Mia(Gmdh):
         for _ in range(self.layers):
             ranked, fitted = self._try_pairs(growth, nodes, len(fresh), ridge)
             kept = self._survivors(growth, ranked, fitted, ridge)
-            fitters = {growth.add(c.neuron, self._tamed(c.output)): c.fitter for c in kept}
+            best = self._add(growth, kept[0])
+            fitters = {best: kept[0].fitter}
+            yield Layer(best, kept[0].score, fitters)
+            # The other survivors' outputs are needed only if there is to be another layer.
+            fitters.update((self._add(growth, each), each.fitter) for each in kept[1:])
             fresh = list(fitters)
-            yield Layer(fresh[0], kept[0].score, fitters)
             nodes = fresh + inputs if self.reuse_inputs else fresh
-            ridge = self.ridge * growth.unexplained(fresh[0])
+            ridge = self.ridge * growth.unexplained(best)
 
     def _try_pairs(
         self, growth: Growth, nodes: list[int], fresh: int, ridge: float
@@ -109,7 +111,7 @@ class Mia(Gmdh):
         fitted = []
         for sources, place in shortlist.items():
             neuron = Polynomial(self._terms(growth, sources), Formula(trial.weights("A")[place]))
-            fitted.append(Candidate(scores[place], 0, neuron, neuron.output(growth.nodes)))
+            fitted.append(Candidate(scores[place], 0, neuron))
         return pairs[order], fitted
 
     def _varied(self, pairs: IntArray, order: IntArray) -> Iterator[tuple[Sources, int]]:
@@ -129,15 +131,16 @@ class Mia(Gmdh):
         for sources in shortlist:
             terms = self._terms(growth, sources)
             score, fitter, trial = self._best_fit(terms.values(growth.nodes), growth.y, fitters)
-            formula, output = trial.fit("A")
-            fitted.append(Candidate(score, fitter, Polynomial(terms, formula), output))
+            fitted.append(Candidate(score, fitter, Polynomial(terms, trial.fit("A")[0])))
         return sorted(fitted, key=lambda candidate: candidate.score)
 
-    def _tamed(self, output: FloatArray) -> FloatArray:
-        """Keep a row of B that lies far outside A from handing on an exploded polynomial."""
-        low, high = output[: self.cut_].min(), output[: self.cut_].max()
-        output[self.cut_ :] = output[self.cut_ :].clip(2 * low - high, 2 * high - low)
-        return output
+    def _add(self, growth: Growth, candidate: Candidate) -> int:
+        node = growth.add(candidate.neuron)
+        # A row of B that lies far outside A must not hand on an exploded polynomial.
+        a, b = growth.nodes[node][: self.cut_], growth.nodes[node][self.cut_ :]
+        low, high = a.min(), a.max()
+        b.clip(2 * low - high, 2 * high - low, out=b)
+        return node
 
     def _terms(self, growth: Growth, sources: Sources) -> Terms:
         terms = terms_up_to(self.terms, len(sources), self.degree)

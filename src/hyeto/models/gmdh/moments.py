@@ -29,7 +29,8 @@ def pair_moments(
     mirrored = [n for n, (left, right) in enumerate(products) if (right, left) in products[:n]]
     mirrored = mirrored if fresh == len(z) else []
     wanted = {n: product for n, product in enumerate(products) if n not in mirrored}
-    last = max(max(right, default=0) for _, right in products)
+    # Powers multiply up to twice the degree, and each harmonic has a sine and a cosine.
+    last = degree if basis == "chebyshev" else 2 * degree
     sums = np.zeros((len(products), fresh, len(z)))
     for rows in blocks(len(y), 4 * len(z)):
         block = np.array([node[rows] for node in z])
@@ -38,10 +39,11 @@ def pair_moments(
         }
         known[()], known[(_TARGET,)] = np.ones((1, len(y[rows]))), y[None, rows]
         for n, (left, right) in wanted.items():
-            if left not in known:
-                known[left] = known[left[:1]][:fresh] * known[left[1:]][:fresh]
-            other = known[right] if right in known else known[right[:1]] * known[right[1:]]
-            sums[n] += known[left][:fresh] @ other.T
+            for factor in {left, right} - known.keys():
+                # The target is only ever on the left, where only the fresh nodes count.
+                needed = fresh if factor[0] == _TARGET else len(z)
+                known[factor] = known[factor[:1]] * known[factor[1:]][:needed]
+            sums[n] += known[left][:fresh] @ known[right].T
     for n in mirrored:
         sums[n] = sums[products.index(products[n][::-1])].T
     first, second = pairs(fresh, len(z)).T

@@ -121,10 +121,10 @@ class Growth:
     y: FloatArray
     neurons: dict[int, Neuron] = field(default_factory=dict)
 
-    def add(self, neuron: Neuron, output: FloatArray | None = None) -> int:
+    def add(self, neuron: Neuron) -> int:
         """Add a neuron, and return its node."""
         self.neurons[len(self.nodes)] = neuron
-        self.nodes.append(neuron.output(self.nodes) if output is None else output)
+        self.nodes.append(neuron.output(self.nodes))
         return len(self.nodes) - 1
 
     def replace(self, node: int, neuron: Neuron) -> None:

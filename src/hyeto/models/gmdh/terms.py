@@ -75,16 +75,18 @@ class Terms:
 
     def values(self, nodes: Sequence[FloatArray]) -> FloatArray:
         """Return (term, row)."""
-        factors: list[list[FloatArray]] = [[] for _ in self.terms]
-        for place, wanted in enumerate(zip(*self.terms, strict=True)):
-            z = nodes[self.sources[place]]
-            if self.basis != "polynomial":
-                z = (z - self.domain.mean[place]) / self.domain.spread[place]
-            known = functions(self.basis, z, max(wanted))
-            for own, function in zip(factors, wanted, strict=True):
-                if function:
-                    own.append(known[function])
-        values = np.empty((len(factors), len(z)))
-        for row, own in zip(values, factors, strict=True):
-            row[:] = reduce(np.multiply, own) if own else 1
-        return values
+        z = [nodes[source] for source in self.sources]
+        if self.basis != "polynomial":
+            z = list(self.domain.apply(np.array(z).T).T)
+        known = [
+            functions(self.basis, values, max(wanted))
+            for values, wanted in zip(z, zip(*self.terms, strict=True), strict=True)
+        ]
+        table = np.empty((len(self.terms), len(z[0])))
+        for row, term in zip(table, self.terms, strict=True):
+            *others, last = [known[place][k] for place, k in enumerate(term) if k] or [np.ones(1)]
+            if others:
+                np.multiply(reduce(np.multiply, others), last, out=row)
+            else:
+                row[:] = last
+        return table

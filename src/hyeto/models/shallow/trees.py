@@ -84,9 +84,9 @@ class Forest(_Wrapper):
 class Boosted(_Wrapper):
     """XGBoost: trees added in turn, each fitted to the error that the others leave.
 
-    Each tree sees `row_share` of the rows and `feature_share` of the inputs. A leaf holds at least
-    `leaf` of those rows (None is half the square root of all), and its value is `rate` times the
-    sum of their errors over their number plus `ridge`.
+    Each tree sees `row_share` of the rows, and each split `feature_share` of the inputs. A leaf
+    holds at least `leaf` of those rows (None is half the square root of all), and its value is
+    `rate` times the sum of their errors over their number plus `ridge`.
     """
 
     trees: Trees = 100
@@ -108,7 +108,7 @@ class Boosted(_Wrapper):
             min_child_weight=self.leaf or math.sqrt(rows) / 2,
             reg_lambda=self.ridge,
             subsample=self.row_share,
-            colsample_bytree=self.feature_share,
+            colsample_bynode=self.feature_share,
             max_bin=64,
             n_jobs=1,
             random_state=self.random_state,
