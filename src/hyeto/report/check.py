@@ -63,10 +63,10 @@ def check_page(
         gauge, totals = record.select(station), annual[station]
         blocks: list[Block] = [] if lone else [climate.trend_sentence(totals)]
         blocks.append(charts.completeness_calendar(gauge))
-        if totals.notna().any():
-            blocks.append(charts.annual_totals(gauge))
         if climate.monthly_totals(gauge).notna().any(axis=None):
             blocks.append(charts.seasonal_cycle(gauge))
+        if totals.notna().any():
+            blocks.append(charts.annual_totals(gauge))
         rain = gauge.values()
         if np.isfinite(rain).sum() >= _FEWEST_FOR_MEMORY and np.nanstd(rain) > 0:
             blocks += [charts.autocorrelation(gauge), charts.autocorrelation(gauge, partial=True)]

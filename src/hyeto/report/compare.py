@@ -87,8 +87,11 @@ def _leaderboard(
     scores: pd.DataFrame, board: pd.DataFrame, tests: pd.DataFrame, ahead: str, step: str
 ) -> Section:
     shown = pd.DataFrame({"Model": list(board["model"])} | skill_columns(board))
-    shown.loc[shown["Model"] == CLIMATOLOGY, ["Could be", "Beats climatology?"]] = ""
-    blocks: list[Block] = [WHAT_SKILL_IS, Table(f"Skill {ahead}, with its uncertainty.", shown)]
+    shown.loc[shown["Model"] == CLIMATOLOGY, ["95% interval", "Beats climatology?"]] = ""
+    blocks: list[Block] = [
+        WHAT_SKILL_IS,
+        Table(f"Skill {ahead}. A gain counts if its whole interval is above zero.", shown),
+    ]
     blocks.append(skill.leaderboard(board))
     if scores["lead"].nunique() > 1:
         blocks.append(skill.skill_by_lead(scores, step=step))
@@ -116,7 +119,7 @@ def _differences(tests: pd.DataFrame, models: list[str], ahead: str) -> list[Blo
         "p": [words.p_value(p) for p in pairs["p_value"]],
     }
     caption = (
-        f"Is the lead of {leader} real? Diebold-Mariano tests, {ahead}: a p below "
+        f"Is the leader, {leader}, really ahead? Diebold-Mariano tests, {ahead}: a p below "
         f"{_SIGNIFICANCE} means that luck seldom gives so large a difference. With many models, "
         "one in twenty passes by luck all the same."
     )

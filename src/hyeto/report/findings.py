@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from hyeto.records.quality import findings_of
+from hyeto.records.quality import KEPT, findings_of
 from hyeto.records.record import RAIN, Record
 from hyeto.report import words
 from hyeto.report.page import Block, Section, Table
@@ -27,16 +27,23 @@ def kinds(findings: pd.DataFrame) -> pd.Series:
 
 
 def by_kind(findings: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each kind of finding, with its count and the dates that it spans."""
+    """Return a row for each kind of finding, with its count and span; doubtful values first."""
+    findings = findings.sort_values("action", key=lambda action: action != KEPT, kind="stable")
     groups = findings.groupby([kinds(findings).rename("kind"), "action"], sort=False)
     summary = groups.agg(
+        station=("station", "first"),
+        stations=("station", "nunique"),
         first=("first", "min"),
         last=("last", "max"),
         finding=("finding", "first"),
         texts=("finding", "nunique"),
-        count=("finding", "size"),
+        count=("first", "count"),
     ).reset_index()
     summary["finding"] = summary["finding"].where(summary.pop("texts") == 1, summary.pop("kind"))
+    stations = summary.pop("stations")
+    summary["station"] = summary["station"].where(
+        stations == 1, stations.map("{:,} stations".format)
+    )
     return summary
 
 
@@ -44,7 +51,7 @@ def findings_table(record: Record, findings: pd.DataFrame, caption: str) -> Tabl
     """Lay out findings, or their summary by kind."""
     dates = zip(findings["first"], findings["last"], strict=True)
     shown = {}
-    if "station" in findings and len(record.stations) > 1:
+    if len(record.stations) > 1:
         shown["Station"] = list(findings["station"])
     texts = zip(findings["finding"], findings.get("count", [1] * len(findings)), strict=True)
     shown |= {

@@ -47,7 +47,7 @@ def forecast_page(
         scores = scores.set_index(keys).reindex(pd.MultiIndex.from_frame(nearest[keys]))
         shown = {"Station": list(nearest["station"])} | _forecast_columns(nearest, step)
         shown |= skill_columns(scores)
-        del shown["Could be"]
+        del shown["95% interval"]
         table = Table(f"{_how_to_read(wet_mm)} {WHAT_SKILL_IS}", pd.DataFrame(shown))
         return Section(f"The next {step} at every station", [table])
 
@@ -63,21 +63,23 @@ def forecast_page(
 
 def _how_to_read(wet_mm: float) -> str:
     return (
-        f"Rain means at least {wet_mm:g} mm. The middle amount is as likely to be passed as not. "
-        "The average is often higher, since it counts the rare downpour. Expect more than the top "
-        "of the range 1 time in 10."
+        f"Rain means at least {wet_mm:g} mm. The likely amount is the median: more than that is "
+        "at best an even chance. The average is often higher, since it counts the rare downpour. "
+        "Expect more than the top of the range 1 time in 10."
     )
 
 
 def _forecast_columns(rows: pd.DataFrame, step: str) -> dict[str, list[str]]:
     dates = [words.when(date, step) for date in rows["date"]]
-    ranges = zip(rows["q10"], rows["q90"], strict=True)
+    if step == "day" and rows["issued"].nunique() == 1:
+        dates = [f"{date.day_name()[:3]} {words.when(date, step)[:-5]}" for date in rows["date"]]
+    ranges = zip(map(words.depth, rows["q10"]), map(words.depth, rows["q90"]), strict=True)
     shown = {
         step.capitalize(): dates,
         "Chance of rain": [words.chance(p) for p in rows["p_wet"]],
-        "Middle (mm)": [words.depth(depth) for depth in rows["q50"]],
+        "Likely (mm)": [words.depth(depth) for depth in rows["q50"]],
         "Average (mm)": [words.depth(depth) for depth in rows["mean_mm"]],
-        "Range (mm)": [f"{words.depth(low)} to {words.depth(high)}" for low, high in ranges],
+        "Range (mm)": [low if low == high else f"{low} to {high}" for low, high in ranges],
     }
     for column in rows.filter(regex="^p_over_"):
         threshold = column.removeprefix("p_over_").removesuffix("mm")

@@ -18,7 +18,7 @@ from hyeto.report.style import COLUMN, styled, to_bytes
 
 MAX_ROWS = 1000
 _RASTER_DPI = 200
-_NUMERIC = re.compile(rf"[<>+\-{words.MINUS}]?\d[\d.,]*(%| mm)?( to \S+( mm)?)?|{words.MISSING}")
+_NUMERIC = re.compile(rf"[<>+\-{words.MINUS}]?\d[\d.,]*(%| mm)?( to \S+( mm)?)?")
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,8 @@ def _picture(chart: Chart) -> _Picture:
 def _grid(data: pd.DataFrame) -> tuple[list[bool], list[tuple[str, ...]]]:
     """Return which columns hold numbers, and the rows as text."""
     columns = [_cells(column) for _, column in data.head(MAX_ROWS).items()]
-    numeric = [all(_NUMERIC.fullmatch(cell) for cell in cells if cell) for cells in columns]
+    given = [set(cells) - {"", words.MISSING} for cells in columns]
+    numeric = [bool(cells) and all(map(_NUMERIC.fullmatch, cells)) for cells in given]
     return numeric, list(zip(*columns, strict=True))
 
 

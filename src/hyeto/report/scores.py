@@ -16,7 +16,8 @@ _METRICS = [
         "skill pinball crps brier auc coverage_80 coverage_90 above_q90",
         "The whole forecast distribution. Pinball loss, CRPS (both in mm) and the Brier score are "
         "better when lower, AUC when higher. The last three are the shares of outcomes inside the "
-        "80% and 90% ranges and above the 90% quantile.",
+        "80% and 90% ranges and above the 90% quantile; a range that starts at zero holds "
+        "every dry outcome, and so more than its share.",
     ),
     (
         "rmse mae mse mbe crmse u95 nrmse pbias",
@@ -53,7 +54,7 @@ def skill_columns(scores: pd.DataFrame) -> dict[str, list[str]]:
     intervals = list(zip(scores["skill_low"], scores["skill_high"], strict=True))
     return {
         "Skill": [words.percent(skill, 1) for skill in scores["skill"]],
-        "Could be": [
+        "95% interval": [
             words.MISSING
             if pd.isna(low)
             else f"{words.percent(low, 1)} to {words.percent(high, 1)}"

@@ -46,7 +46,7 @@ class Gauge:
 
     def by_month(self, values: FloatArray | BoolArray) -> FloatArray:
         """Return the sum of a value per step, on (year, calendar month)."""
-        return np.bincount(self.month, values, len(self.lengths)).reshape(-1, 12)
+        return np.bincount(self.month, values, len(self.lengths)).astype(float).reshape(-1, 12)
 
     @cached_property
     def totals(self) -> FloatArray:

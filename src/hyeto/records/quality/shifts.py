@@ -15,7 +15,7 @@ _MIX_UPS = {
     100: "hundredths of a mm",
 }
 _LEAST_UNIT_FACTOR = 6.0
-_LEAST_UNIT_SCORE = 10.0
+_LEAST_UNIT_SCORE = 7.5
 _FEWEST_MONTHS = 3
 
 _LEAST_STEP = 1.25
@@ -74,7 +74,7 @@ def _shifted(y: FloatArray, w: FloatArray, shift: float) -> tuple[float, float, 
         if not _FEWEST_MONTHS <= inside.sum() <= len(y) - _FEWEST_MONTHS:
             return 0, shift, inside
         base = np.average(y[~inside], weights=w[~inside])
-        shift = np.average(y[inside], weights=w[inside]) - base
+        shift = float(np.average(y[inside], weights=w[inside]) - base)
     # A drought is as dry as a wrong unit, but far less evenly so.
     scatter = np.mean(w[inside] * (y[inside] - base - shift) ** 2)
     error = np.sqrt(max(scatter, 1) * (1 / w[inside].sum() + 1 / w[~inside].sum()))

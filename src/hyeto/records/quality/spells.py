@@ -10,7 +10,9 @@ from hyeto.records.quality.gauge import Flag, Gauge, runs
 
 _SHORTEST_DAYS = 20
 _SETTLED_DAYS = 3
-_DAYS_BY_CHANCE = 1e-7
+_DAYS_BY_CHANCE = 1e-5
+# Droughts join seasons together far more often than a chain of days would suggest.
+_SEASON_DAYS, _SEASONS_BY_CHANCE = 100, 1e-7
 _MONTHS_BY_CHANCE = 5e-6
 _FEWEST_YEARS = 4
 
@@ -52,7 +54,9 @@ def _unlikely_days(gauge: Gauge, spells: list[tuple[int, int]]) -> BoolArray:
             for days, lasted, broke in zip(own, trials - own - breaks, breaks, strict=True)
             if days
         )
-        if chance < math.log(_DAYS_BY_CHANCE):
+        if chance < math.log(
+            _DAYS_BY_CHANCE if stop - start < _SEASON_DAYS else _SEASONS_BY_CHANCE
+        ):
             unlikely[start:stop] = True
             trials -= own
     return unlikely

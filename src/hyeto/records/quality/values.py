@@ -22,7 +22,7 @@ def suspect_values(gauge: Gauge) -> Iterator[Flag]:
         return
     peak = np.partition(wet, -rank)[-rank]
     factor, floor_mm = _SUSPECT[gauge.step]
-    for at in np.flatnonzero(gauge.rain > max(factor * peak, floor_mm)):
+    for at in np.flatnonzero(gauge.rain > max(factor * peak, floor_mm)).tolist():
         depth = gauge.rain[at]
         text = f"{depth:g} mm is {depth / peak:.0f} times what a very wet {gauge.step} brings here"
         yield Flag(at, at, f"suspect value: {text}")

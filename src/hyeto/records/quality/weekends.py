@@ -14,23 +14,24 @@ _WEEKEND = {5: "Saturdays", 6: "Sundays"}
 
 
 def weekend_accumulations(gauge: Gauge) -> Iterator[Flag]:
-    """Flag the years in which Saturdays or Sundays are wet far less often than midweek days."""
+    """Flag the spans in which Saturdays or Sundays are wet far less often than midweek days."""
     if gauge.step != "day":
         return
-    years = len(gauge.lengths) // 12
-    cell = gauge.month // 12 * 7 + (gauge.first_weekday + np.arange(len(gauge.rain))) % 7
-    wet = np.bincount(cell, gauge.rain > 0, 7 * years).reshape(years, 7)
-    for start, stop, day in _shortfalls(wet, 0, years):
+    quarters = len(gauge.lengths) // 3
+    cell = gauge.month // 3 * 7 + (gauge.first_weekday + np.arange(len(gauge.rain))) % 7
+    wet = np.bincount(cell, gauge.rain > 0, 7 * quarters).astype(float).reshape(quarters, 7)
+    for start, stop, day in _shortfalls(wet, 0, quarters):
         counts = wet[start:stop].sum(axis=0)
         text = (
-            f"rain is recorded on {counts[day]:.0f} {_WEEKEND[day]}, against "
-            f"{counts[_MIDWEEK].mean():.0f} for a midweek day, so Mondays may hold several days' rain"
+            f"rain is recorded on {counts[day]:,.0f} {_WEEKEND[day]}, against "
+            f"{counts[_MIDWEEK].mean():,.0f} for a midweek day, so a weekend's rain may be in "
+            "Monday's reading"
         )
-        yield Flag(*gauge.steps_of(12 * start, 12 * stop - 1), f"weekend accumulations: {text}")
+        yield Flag(*gauge.steps_of(3 * start, 3 * stop - 1), f"weekend accumulations: {text}")
 
 
 def _shortfalls(wet: FloatArray, start: int, stop: int) -> Iterator[tuple[int, int, int]]:
-    """Yield the span of years with the clearest shortfall, and those before and after it."""
+    """Yield the span of quarters with the clearest shortfall, and those before and after it."""
     sums = np.cumsum(np.vstack([np.zeros(7), wet[start:stop]]), axis=0)
     first, last = np.triu_indices(len(sums), 1)
     midweek = sums[:, _MIDWEEK].sum(axis=1)

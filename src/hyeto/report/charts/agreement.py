@@ -8,7 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hyeto.report import words
-from hyeto.report.charts.axes import in_percent, key_above, model_key, named_rows, root_scale
+from hyeto.report.charts.axes import (
+    in_percent,
+    key_above,
+    model_key,
+    month_initials,
+    named_rows,
+    root_scale,
+)
 from hyeto.report.charts.rows import scored, step_of
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, PALE_BLUE, RULE, model_looks, new_axes
@@ -51,8 +58,8 @@ def taylor_diagram(
         looks = model_looks(data["model"][1:]) | {MEASURED: {"color": INK, "marker": "*", "ms": 10}}
         marks: dict[str, Artist] = {}
         for name, *point in zip(data["model"], x, y, strict=True):
-            look = {"ms": 6, "mec": "white", "mew": 0.4, "ls": "", "clip_on": False} | looks[name]
-            marks[name] = axes.plot(*point, zorder=3, **look)[0]
+            [marks[name]] = axes.plot(*point, ls="", ms=6, mec="white", mew=0.4, clip_on=False)
+            marks[name].set(zorder=3, **looks[name])
         model_key(figure, marks)
         return figure
 
@@ -76,16 +83,19 @@ def _taylor_grid(axes: Axes, observed_sd: float, edge: float, leftmost: float) -
             text = f"{r:g}".replace("-", words.MINUS)
             axes.text(x * 1.07, y * 1.05, text, size=8, ha="center", va="center")
     axes.text(0.84 * edge, 0.84 * edge, "Correlation", rotation=-45, ha="center", va="center")
-    ticks = [tick for tick in MaxNLocator(5).tick_values(0, edge) if tick <= edge]
+    ticks = [
+        tick for tick in MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(0, edge) if tick <= edge
+    ]
     half_turn = np.linspace(0, np.pi, 120)
     for error in ticks[1:]:
-        x, y = observed_sd + error * np.cos(half_turn), error * np.sin(half_turn)
-        inside = (np.hypot(x, y) <= edge) & (x >= leftmost * np.hypot(x, y))
-        if inside.sum() > 10:
-            x, y = x[inside], y[inside]
-            axes.plot(x, y, color=MID_BLUE, lw=0.6)
-            axes.text(x[len(x) // 4], y[len(y) // 4], f"{error:g}", color=BLUE, size=7.5, va="top")
-    axes.set(aspect=1, xlim=(leftmost * edge, edge), ylim=(0, edge), xticks=ticks, yticks=[])
+        arc = observed_sd + error * np.exp(1j * half_turn)
+        arc = arc[(abs(arc) <= edge) & (arc.real >= leftmost * abs(arc))]
+        if len(arc) > 10:
+            axes.plot(arc.real, arc.imag, color=MID_BLUE, lw=0.6)
+            at = arc[len(arc) // 4]
+            axes.text(at.real, at.imag, f"{error:g}", color=BLUE, size=7.5, va="top")
+    axes.set(aspect=1, xticks=ticks, yticks=[])
+    axes.set(xlim=((1.1 * leftmost - 0.04) * edge, 1.14 * edge), ylim=(0, 1.1 * edge))
     axes.spines["left"].set_visible(False)
     axes.spines["bottom"].set_bounds(0, edge)
 
@@ -164,7 +174,7 @@ def monthly_means(
         figure, axes = new_axes(ylabel=f"Mean rain (mm a {step_of(rows)})")
         axes.bar(data["month"], data["observed_mm"], 0.7, color="#9aa5b1", label=MEASURED)
         axes.plot(data["month"], data["point_mm"], "o-", color=BLUE, label="Forecast")
-        axes.set_xticks(data["month"], [month[0] for month in words.MONTHS])
+        month_initials(axes)
         key_above(axes)
         return figure
 

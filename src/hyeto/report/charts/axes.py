@@ -20,7 +20,8 @@ def named_rows(names: Sequence[str], xlabel: str, extra: float = 0) -> tuple[Fig
     row_height = max(0.24, 0.06 + 0.135 * max(text.count("\n") + 1 for text in labels))
     figure, axes = new_axes(xlabel, height=0.65 + extra + row_height * max(len(labels), 3))
     axes.set_yticks(range(len(labels)), labels)
-    axes.set_ylim(len(labels) - 0.4, -0.6)
+    spare = 0.6 + max(0, 3 - len(labels)) / 2
+    axes.set_ylim(len(labels) - 1 + spare, -spare)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.grid(False, axis="y")
@@ -28,9 +29,11 @@ def named_rows(names: Sequence[str], xlabel: str, extra: float = 0) -> tuple[Fig
     return figure, axes
 
 
-def key_above(axes: Axes, columns: int = 3) -> None:
+def key_above(axes: Axes, columns: int = 3, order: Sequence[str] = ()) -> None:
     """Put the legend over the axes, where it can hide nothing."""
-    axes.figure.legend(*axes.get_legend_handles_labels(), loc="outside upper right", ncols=columns)
+    marks = {name: mark for mark, name in zip(*axes.get_legend_handles_labels(), strict=True)}
+    shown = [marks[name] for name in order or marks if name in marks]
+    axes.figure.legend(handles=shown, loc="outside upper right", ncols=columns)
 
 
 def model_key(figure: Figure, lines: dict[str, Artist]) -> None:
@@ -47,8 +50,13 @@ def model_key(figure: Figure, lines: dict[str, Artist]) -> None:
         text.set_text(label)
 
 
+def month_initials(axes: Axes) -> None:
+    axes.set_xticks(range(1, 13), [month[0] for month in words.MONTHS])
+    axes.set_xlim(0.4, 12.6)
+
+
 def in_percent(axis: Axis) -> None:
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=3))
     axis.set_major_formatter(
         lambda share, _: f"{round(100 * share, 6):zg}%".replace("-", words.MINUS)
     )

@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from hyeto.core.errors import InputError
 from hyeto.report.charts.axes import diagonal, in_percent
 from hyeto.report.charts.rows import scored
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, INK, MID_BLUE, new_axes
 
 _BINS = 10
+_FEWEST_IN_A_BIN = 20
 
 
 def reliability_diagram(
@@ -33,9 +35,11 @@ def reliability_diagram(
         figure, axes = new_axes("Forecast chance of rain", "How often it rained")
         diagonal(axes, 0, 1)
         x, y = data["p_wet"], data["observed_share"]
-        area = 5 + 90 * data["n"] / data["n"].max()
-        axes.plot(x, y, color=BLUE, linewidth=0.9)
-        axes.scatter(x, y, area, BLUE, edgecolor="white", lw=0.5, zorder=3, clip_on=False)
+        area = 10 + 70 * data["n"] / data["n"].max()
+        enough = data["n"] >= _FEWEST_IN_A_BIN
+        axes.plot(x[enough], y[enough], color=BLUE, linewidth=0.9)
+        fill = np.where(enough, BLUE, "white")
+        axes.scatter(x, y, area, fill, edgecolor=BLUE, lw=0.7, zorder=3, clip_on=False)
         axes.set(xlim=(0, 1), ylim=(0, 1))
         in_percent(axes.xaxis)
         in_percent(axes.yaxis)
@@ -44,7 +48,7 @@ def reliability_diagram(
     caption = (
         f"Reliability diagram. When the forecast says 30%, at least {wet_mm:g} mm should fall 3 "
         "times in 10, which puts the dots on the dashed line. Dots below it mean that rain was "
-        "forecast too readily. Small dots rest on few forecasts, and may stray."
+        "forecast too readily. Larger dots hold more forecasts; hollow ones, too few to judge."
     )
     return Chart("reliability", caption, draw, data, "Do the chances come true?")
 
@@ -57,6 +61,8 @@ def pit_histogram(
     lead: int | None = None,
 ) -> Chart:
     """Where the rain fell within each forecast: the probability integral transform."""
+    if "pit" not in hindcast:
+        raise InputError("The table has no pit column. Pass the result's .verification table.")
     pit = scored(hindcast, station=station, model=model, lead=lead)["pit"].dropna()
     counts, edges = np.histogram(pit.clip(0, 1), _BINS, (0, 1))
     n = max(len(pit), 1)

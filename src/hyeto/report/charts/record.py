@@ -10,10 +10,10 @@ from matplotlib.ticker import MaxNLocator
 from hyeto.features import lags, season
 from hyeto.records.record import Record
 from hyeto.report import climate, words
-from hyeto.report.charts.axes import key_above
+from hyeto.report.charts.axes import key_above, month_initials
 from hyeto.report.charts.rows import pick
 from hyeto.report.page import Chart
-from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, WIDE, new_axes
+from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, RULE, WIDE, new_axes
 
 _COMPLETENESS = {
     "Empty": "#8f2d04",
@@ -74,8 +74,7 @@ def seasonal_cycle(record: Record, *, station: str | None = None) -> Chart:
         figure, axes = new_axes(ylabel="Rain (mm a month)")
         axes.bar(data["month"], data["mean_mm"], 0.72, color=MID_BLUE)
         axes.vlines(data["month"], data["q10"], data["q90"], INK, linewidth=1)
-        axes.set_xticks(data["month"], [month[0] for month in words.MONTHS])
-        axes.set(xlim=(0.4, 12.6), ylim=(0, None))
+        month_initials(axes)
         return figure
 
     caption = (
@@ -123,12 +122,15 @@ def autocorrelation(record: Record, *, partial: bool = False, station: str | Non
     n = np.isfinite(anomaly).sum()
     longest = int(np.clip(n // 4, 1, 30 if gauge.step == "day" else 24))
     values = (lags.pacf if partial else lags.acf)(anomaly, longest)[1:]
-    limit = 1.96 / np.sqrt(n)
+    # The usual 1.96 / sqrt(n) is too narrow where a wet season holds most of the variance.
+    power = np.nan_to_num(anomaly) ** 2
+    shared = np.array([power[lag:] @ power[:-lag] for lag in range(1, longest + 1)])
+    limit = 1.96 * np.sqrt(shared.mean()) / (power.sum() or np.nan)
     data = pd.DataFrame({"lag": range(1, longest + 1), name: values, "limit": limit})
 
     def draw() -> Figure:
         figure, axes = new_axes(f"{gauge.step.capitalize()}s apart", name.upper())
-        axes.axhspan(-limit, limit, color=INK, alpha=0.1, linewidth=0)
+        axes.axhspan(-limit, limit, color=RULE, linewidth=0)
         axes.bar(data["lag"], values, 0.6, color=np.where(abs(values) > limit, BLUE, GREY))
         axes.axhline(0, color=INK, linewidth=0.8)
         axes.set_xlim(0.2, longest + 0.8)
@@ -139,7 +141,7 @@ def autocorrelation(record: Record, *, partial: bool = False, station: str | Non
     if partial:
         caption = (
             f"Partial autocorrelation: what each earlier {gauge.step} adds to the ones after it. "
-            "Blue bars mark the lags worth giving to a model."
+            "Blue bars stand out from chance, and mark lags that a model might use."
         )
         return Chart(name, caption, draw, data, "Which lags add something")
     caption = (

@@ -29,7 +29,8 @@ def _density(axes: Axes, x: pd.Series, y: pd.Series, top: float | None = None) -
     for which, values in ("x", x), ("y", y):
         low, high = 1.05 * min(0, values.min()), 1.05 * max(1, top or values.max())
         root_scale(axes, which, low, high)
-        edges.append(square(np.linspace(*root(np.array([low, high])), 37)))
+        start, stop = root(np.array([low, high]))
+        edges.append(square(np.linspace(start, stop, 37)))
     counts = np.histogram2d(x, y, edges)[0].T
     norm = LogNorm(1, max(5, counts.max()))
     cells = np.ma.masked_equal(counts, 0)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
+from hyeto.core.arrays import IntArray
 from hyeto.records.record import Record
 from hyeto.report import words
 from hyeto.report.charts.axes import key_above
@@ -29,10 +29,6 @@ def fan_chart(
         usual = pd.Series(gauge.values()).groupby(gauge.dates.month).mean()
         data["usual_mm"] = data["date"].dt.month.map(usual)
 
-    def date_label(lead: float, _: int) -> str:
-        date = gauge.date_at(np.array([issued + round(lead)]))[0]
-        return "\n".join(words.when(date, step).split()[:2])
-
     def draw() -> Figure:
         figure, axes = new_axes(ylabel=f"Rain (mm a {step})", width=WIDE, height=2.8)
         x, rain, lead = past.index - issued, past["observed_mm"], rows["lead"]
@@ -42,7 +38,7 @@ def fan_chart(
             ("q25", "q75", MID_BLUE, "5 times in 10"),
         ):
             axes.bar(lead, rows[high] - rows[low], 0.86, rows[low], color=colour, label=name)
-        middle = axes.hlines(rows["q50"], lead - 0.43, lead + 0.43, INK, lw=1.8, label="Middle")
+        middle = axes.hlines(rows["q50"], lead - 0.43, lead + 0.43, INK, lw=1.8, label="Likely")
         middle.set(clip_on=False, zorder=3)
         if step == "month":
             axes.plot([*x, *lead], data["usual_mm"], ".:", color=ORANGE, lw=0.9, label="Usual")
@@ -51,20 +47,27 @@ def fan_chart(
             axes.plot(gaps, 0 * gaps, "x", color=GREY, clip_on=False, label="No reading")
         axes.axvline(0.5, color=GREY, linewidth=0.8, linestyle="--")
         axes.set(xlim=(x[0] - 0.6, lead.max() + 0.6), ylim=(0, max(1, axes.get_ylim()[1])))
-        steps = [1, 2, 3, 7, 10] if step == "day" else [1, 2, 3, 6, 10]
-        axes.xaxis.set_major_locator(MaxNLocator("auto", steps=steps, integer=True))
-        axes.xaxis.set_major_formatter(date_label)
-        key_above(axes)
+        axes.set_xticks(*_date_ticks(np.array([*x, *lead]), data["date"], step))
+        order = ["Measured", "Likely", "5 times in 10", "8 times in 10", "Usual", "No reading"]
+        key_above(axes, 3 if step == "month" or rain.isna().any() else 2, order)
         return figure
 
     caption = (
         "Grey bars are the rain that was measured. After the dashed line comes the forecast: the "
-        "rain should fall within the dark band 5 times in 10, and within the whole bar 8 times in "
-        "10. It is as likely to be above the black line as below it."
+        "rain should fall within the dark band at least 5 times in 10, and within the whole bar at "
+        "least 8 times in 10. The black line is the likely amount; on the floor, it means dry."
     )
     if step == "month":
         caption += " The dotted line is the record's average for each month."
     return Chart("fan-chart", caption, draw, data, "Recent rain and the forecast")
+
+
+def _date_ticks(leads: IntArray, dates: pd.Series, step: str) -> tuple[IntArray, list[str]]:
+    """Label few enough steps for a phone, among them the first day forecast or each January."""
+    spacings, most = ((1, 2, 3, 7, 14), 9) if step == "day" else ((1, 2, 3, 6, 12), 8)
+    every = next((n for n in spacings if len(leads) <= most * n), len(leads) // most)
+    chosen = ((leads if step == "day" else dates.dt.month.to_numpy()) - 1) % every == 0
+    return leads[chosen], ["\n".join(words.when(date, step).split()[:2]) for date in dates[chosen]]
 
 
 def hindcast_series(
@@ -74,13 +77,17 @@ def hindcast_series(
     model: str | None = None,
     lead: int | None = None,
 ) -> Chart:
-    """The last stretch of test forecasts beside the rain that fell."""
+    """Test forecasts beside the rain: the last six years, or the last year's wettest 90 days."""
     rows = scored(hindcast, station=station, model=model, lead=lead)
     step = step_of(rows)
     columns = ["observed_mm", "point_mm", "q10", "q90"]
     # Steps without an outcome come back as gaps, so that no line is drawn across them.
     data = rows.set_index("date")[columns].asfreq("D" if step == "day" else "MS")
-    data = data.tail(90 if step == "day" else 72).reset_index()
+    data = data.tail(365 if step == "day" else 72).reset_index()
+    if step == "day" and len(data) > 90:
+        # The wettest by the forecast, so that the stretch is not picked for its misses.
+        stop = data["point_mm"].fillna(0).rolling(90).sum().idxmax() + 1
+        data = data[stop - 90 : stop]
 
     def draw() -> Figure:
         figure, axes = new_axes(ylabel=f"Rain (mm a {step})", width=WIDE)

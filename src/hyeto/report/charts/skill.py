@@ -32,7 +32,6 @@ def skill_by_lead(scores: pd.DataFrame, *, station: str | None = None, step: str
     def draw() -> Figure:
         figure, axes = new_axes(f"{step.capitalize()}s ahead", "Skill over climatology")
         axes.axhline(0, color=INK, linewidth=0.8)
-        few_leads = data["lead"].nunique() <= 8
         shown = models[:_MOST_LINES]
         lines: dict[str, Artist] = {}
         for place, model in enumerate(shown):
@@ -55,6 +54,9 @@ def skill_by_lead(scores: pd.DataFrame, *, station: str | None = None, step: str
         "Above zero, the forecast had less error than the usual rain for the time of year. The "
         "shading shows how uncertain that is; where it reaches zero, the gain may be luck."
     )
+    few_leads = data["lead"].nunique() <= 8
+    if len(models) > 1 and not few_leads:
+        caption += " Only the best model is shaded."
     if len(models) > _MOST_LINES:
         caption += f" The best {_MOST_LINES} of {len(models)} models are drawn."
     return Chart("skill-by-lead", caption, draw, data, "How far ahead it helps")
