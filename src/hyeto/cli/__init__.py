@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import hyeto
+from hyeto.cli.check import check
 from hyeto.cli.compare import compare
 from hyeto.cli.forecast import forecast
 from hyeto.cli.tune import tune
@@ -18,7 +19,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (forecast, compare, tune):
+for _command in (forecast, check, compare, tune):
     app.command()(_command)
 
 

@@ -30,6 +30,10 @@ def forecasting(
         str | None,
         Option("--lags", metavar="LAGS", help="Past steps to use: 7, 1,2,12, 1-3, acf or pacf."),
     ] = None,
+    guidance: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="A weather model's forecasts, past and present. Repeatable."),
+    ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")] = None,
     jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")] = None,
 ) -> None: ...
@@ -53,6 +57,14 @@ def reading(
     stations: Annotated[
         Path | None, Option(metavar="FILE", help="The stations' latitudes and longitudes.")
     ] = None,
+    predictors: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Climate indices or other observed predictors. Repeatable."),
+    ] = None,
+    delay: Annotated[
+        int | None,
+        Option(metavar="DAYS", help="Days until a predictor is published. Default: 20 if monthly."),
+    ] = None,
     step: Annotated[
         Literal["day", "month"] | None,
         Option(case_sensitive=False, help="month sums a daily record into months."),
@@ -62,6 +74,10 @@ def reading(
     ] = None,
     timezone: Annotated[
         str | None, Option(metavar="ZONE", help="The gauge's time zone, such as Europe/London.")
+    ] = None,
+    stamped: Annotated[
+        Literal["start", "end"] | None,
+        Option(case_sensitive=False, help="Which end of an hourly reading its time marks."),
     ] = None,
     issued: Annotated[str | None, Option(metavar="DATE", help="Use nothing later.")] = None,
 ) -> None: ...

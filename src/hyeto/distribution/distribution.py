@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +38,14 @@ class Distribution:
     p_dry: FloatArray
     wet_mm: FloatArray
     excess_mm: FloatArray
+
+    MEAN_OF_TAIL: ClassVar[float] = 1 - TAIL / np.e
+    """The wet level at which an exponential tail has its mean."""
+
+    @classmethod
+    def from_knots(cls, p_dry: FloatArray, depths_mm: FloatArray) -> Self:
+        """Return the distributions with these wet quantiles, at `WET_LEVELS` and `MEAN_OF_TAIL`."""
+        return cls(p_dry, depths_mm[:, :-1], depths_mm[:, -1] - depths_mm[:, -2])
 
     @classmethod
     def from_gamma(cls, p_dry: ArrayLike, mean_mm: ArrayLike, shape: ArrayLike) -> Self:

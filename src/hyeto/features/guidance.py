@@ -15,22 +15,18 @@ GUIDANCE = "guidance"
 
 
 def fields_at(record: Record, lead: int) -> Fields:
-    """Return what was known at each origin about the step `lead` later. A station's own rows win."""
+    """Return what each origin knew of the step `lead` later. A station's own rows win."""
     if record.guidance is None:
         return {}
     data = record.guidance.data
-    origins = record.steps_at(data["date"].to_numpy()) - lead
-    usable = (data["lead"].to_numpy() == lead) & (origins >= 0) & (origins < len(record))
+    origins = record.steps_at(data["date"].data) - lead
+    usable = (data["lead"].data == lead) & (origins >= 0) & (origins < len(record))
     fields = {}
     for name, field in data.data_vars.items():
-        values = (
-            field.transpose("row", ...)
-            .to_numpy()
-            .reshape(len(origins), field.sizes.get("level", 1))
-        )
+        values = field.transpose("row", ...).data.reshape(len(origins), field.sizes.get("level", 1))
         aligned = np.full((len(record), values.shape[1]), np.nan)
         for station in ("", record.stations[0]):
-            rows = usable & (data["station"].to_numpy() == station) & ~np.isnan(values[:, 0])
+            rows = usable & (data["station"].data == station) & ~np.isnan(values[:, 0])
             aligned[origins[rows]] = values[rows]
         fields[str(name)] = aligned
     return fields
@@ -49,7 +45,7 @@ def rain_fields(record: Record, fields: Fields, training: int) -> list[str]:
 
 
 def raw_quantiles(record: Record, fields: Fields) -> FloatArray:
-    """Return the rain guidance taken at its word: an ensemble if there is one, else a single run."""
+    """Return the rain guidance taken at its word: an ensemble, or else a single run."""
     rain = [fields[name] for name in rain_fields(record, fields, len(record))]
     return max(rain, key=lambda field: field.shape[1], default=np.full((len(record), 1), np.nan))
 
@@ -75,12 +71,12 @@ def _summaries(
     if natural or not rain:
         yield "", "guidance", values.mean(axis=1)
     if rain:
-        values = np.sqrt(values)
-        yield "_root", "guided rain", values.mean(axis=1)
-        yield "_fourth_root", "guided rain", np.sqrt(values).mean(axis=1)
-        yield "_wet", "guided shape", (values**2 / (values**2 + 0.3)).mean(axis=1)
+        yield "_wet", "guided shape", (values / (values + 0.3)).mean(axis=1)
+        yield "_cube_root", "guided shape", np.cbrt(values).mean(axis=1)
+        values = values ** (2 / 3)
+        yield "_two_thirds", "guided rain", values.mean(axis=1)
     if values.shape[1] > 1:
-        yield "_spread", "guided shape", values.std(axis=1)
+        yield "_log_spread", "guided spread", np.log(values.std(axis=1) + 0.05)
 
 
 def _completed(table: FloatArray, training: int) -> FloatArray:

@@ -61,8 +61,10 @@ class Inputs:
 
     def table(self, history: History, target: Target, until: int, style: Style) -> Table:
         builder = _Builder(self, history, until, style)
+        # A chosen subset is cut from one shared table, which screens no variable out beforehand.
         unchosen = replace(self, chosen=None if self.chosen is None else ())
-        shared = history.keep((unchosen, until, style), builder.table)
+        base = replace(builder, style="standard") if style == "pooled" else builder
+        shared = history.keep((unchosen, until, base.style), base.table)
         own = Table.of(list(builder.of_target(target)))
         values = np.hstack([shared.values, own.values])
         table = Table(shared.columns + own.columns, values, shared.window)
@@ -94,12 +96,13 @@ class _Builder:
         if self.style == "window":
             window, shape = self._window()
             return Table.of([*window, *overall], shape)
-        levels = self._levels() if self.style == "pooled" else ()
-        return Table.of([*self._rain(), *self._others(), *overall, *levels])
+        return Table.of([*self._rain(), *self._others(), *overall])
 
     def of_target(self, target: Target) -> Iterator[Feature]:
         """Yield what is usual at the steps forecast, and any guidance for them."""
         normals = self.history.normals(self.until, target.length)
+        if self.style == "pooled":
+            yield from self.history.keep(("levels", self.until), lambda: list(self._levels()))
         for lead in target.leads:
             steps = self._steps + lead
             if self.style == "natural":

@@ -79,6 +79,13 @@ class Normals:
         excess_mm = depths[:, -2:] @ [0.8535, 0.1465] - depths[:, -3]
         return Distribution(standard.p_dry, depths[:, :-2], np.maximum(excess_mm, 1e-3))
 
+    def from_mm(self, depths: Distribution, steps: IntArray, origins: IntArray) -> Distribution:
+        """Return distributions of depth on the standard scale."""
+        usual, drift = self.usual[self.slot[steps]], self._drift(steps, origins)
+        knots = [*depths.wet_mm.T, depths.wet_mm[:, -1] + depths.excess_mm]
+        levels = np.column_stack([usual.wet_cdf(knot / drift) for knot in knots])
+        return Distribution.from_knots(depths.p_dry, -np.log1p(-np.minimum(levels, 1 - 1e-7)))
+
     def score(self, depth_mm: FloatArray, steps: IntArray, origins: IntArray) -> FloatArray:
         """Return each depth's normal score in its season; a dry step gets the dry steps' mean."""
         p_dry = np.clip(self.p_dry(steps), 1e-4, 1 - 1e-4)

@@ -26,7 +26,7 @@ class Learnt:
 
 @dataclass(frozen=True)
 class Surroundings:
-    """The neighbours' record, and what had been learnt by the end of each of the network's folds."""
+    """The neighbours' record, and what the network had learnt by the end of each fold."""
 
     record: Record
     learnt: Mapping[int, Learnt]

@@ -11,18 +11,19 @@ import pandas as pd
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.parallel import seed_for
-from hyeto.distribution import LEVELS
+from hyeto.distribution import LEVELS, Distribution
 from hyeto.features.history import History
-from hyeto.features.inputs import SEASON
+from hyeto.features.inputs import SEASON, Inputs
 from hyeto.forecasting.blending import Blend
 from hyeto.forecasting.climatology import Climatology
 from hyeto.forecasting.forecaster import FOLD_STARTS, Fitted, fit_forward
 from hyeto.forecasting.guided import Guided, with_guidance
 from hyeto.forecasting.hindcast import forecasts, hindcasts
-from hyeto.forecasting.learner import Fit
+from hyeto.forecasting.learner import Fit, Learner
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.network import FEWEST_TO_BORROW, Pooled
 from hyeto.forecasting.recipe import Request
+from hyeto.models.hurdle.censored import CensoredRegression
 from hyeto.verify.probabilistic import pinball
 from hyeto.verify.scores import scores, skill_interval
 
@@ -55,11 +56,11 @@ class Backtest:
         needed = max(FEWEST_VALUES[history.record.step], (request.lead + 10) / FOLD_STARTS[0])
         target, too_short = request.target, bool(known < needed)
         forecaster = model.forecaster()
-        if model.pools and history.surroundings and history.surroundings.known_by(until).pooled:
+        if model.is_auto and history.surroundings and history.surroundings.known_by(until).pooled:
             assert isinstance(forecaster, Blend)
             borrows = too_short and known >= FEWEST_TO_BORROW[history.record.step]
             own = () if borrows else forecaster.learners[:1]
-            forecaster, too_short = Blend((*own, Pooled())), too_short and not borrows
+            forecaster, too_short = Blend(own).led_by(Pooled()), too_short and not borrows
         stages: Sequence[Fitted]
         if too_short:
             fewest = 1 if model.is_reference else _FEWEST_IN_SEASON
@@ -69,6 +70,8 @@ class Backtest:
                 decomposition.check_length(int(FOLD_STARTS[0] * known))
             stages = fit_forward(forecaster, history, target, until)
         if history.record.guidance and model.has_inputs:
+            if model.is_auto:
+                forecaster = cast(Blend, forecaster).led_by(Learner(CensoredRegression(), Inputs()))
             stages = with_guidance(forecaster, stages, history, target)
             too_short = too_short and not cast(Guided, stages[-1]).by_lead
         return cls(model, history, request, stages, too_short)
@@ -100,6 +103,12 @@ class Backtest:
         final, target = self.stages[-1], self.request.target
         tables = forecasts(final, self.history, target, np.array([final.until]), self.request)
         return self._named(pd.concat(tables, ignore_index=True))
+
+    def distributions(self) -> Distribution:
+        """Return the same forecasts whole, a row per lead."""
+        final = self.stages[-1]
+        ahead = final.predict(self.history, np.array([final.until]))
+        return Distribution.concatenate([each.distribution for each in ahead])
 
     def verify(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return the held-out forecasts, and their scores by lead beside the training years'."""

@@ -41,6 +41,7 @@ class Blend:
     """
 
     learners: tuple[Member, ...]
+    leaning: float = 0
     until: int = -1
     target: Target = NO_TARGET
     evidence: FloatArray | float = 0.0
@@ -54,8 +55,13 @@ class Blend:
         """Leads by learners, and last the weight of the usual rain."""
         candidates = self._candidates()
         # The learners are regularised already, so the prior leans their way.
-        prior = -2 * candidates[:, -1] + np.zeros((len(self.target.leads), 1))
-        return softmax(prior + _TEMPER * self.evidence, axis=1) @ candidates
+        prior = self.leaning * candidates[:, 0] - 2 * candidates[:, -1]
+        evidence = np.broadcast_to(self.evidence, (len(self.target.leads), len(candidates)))
+        return softmax(prior + _TEMPER * evidence, axis=1) @ candidates
+
+    def led_by(self, member: Member) -> Self:
+        """Return the blend with one more member, trusted most until the evidence says otherwise."""
+        return replace(self, learners=(member, *self.learners), leaning=6)
 
     def fit(self, history: History, target: Target, until: int) -> Self:
         evidence = self.evidence + self._out_of_fold(history, until) if self.until >= 0 else 0.0

@@ -18,6 +18,7 @@ from hyeto.verify.probabilistic import pinball
 VERIFICATION = [
     "crps_mm",
     "pit",
+    "p_dry",
     "climatology_pinball_mm",
     "climatology_mm",
     "persistence_mm",
@@ -61,6 +62,7 @@ def hindcasts(
         scores = {
             "crps_mm": forecast.crps(depth),
             "pit": forecast.cdf(depth) * np.where(depth > 0, 1, draw),
+            "p_dry": forecast.p_dry,
             "climatology_pinball_mm": pinball(usual.distribution.ppf(LEVELS), depth),
             "climatology_mm": usual.point_mm,
             "persistence_mm": latest["point_mm"],

@@ -30,6 +30,10 @@ class Fit:
     leads: tuple[int, ...]
     columns: tuple[Column, ...]
 
+    @property
+    def inputs(self) -> list[str]:
+        return [column.name for column in self.columns]
+
 
 @dataclass(frozen=True)
 class Learner:
@@ -50,6 +54,11 @@ class Learner:
     def gives_distribution(self) -> bool:
         return getattr(self.estimator, "gives_distribution", False)
 
+    @property
+    def _learns_mm(self) -> bool:
+        """Whether y is the depth itself."""
+        return getattr(self.estimator, "learns_mm", not isinstance(self.estimator, Regressor))
+
     def fit(self, history: History, target: Target, until: int) -> Self:
         learner = replace(self, until=until, length=target.length)
         shared = getattr(self.estimator, "shares_leads", False)
@@ -63,9 +72,10 @@ class Learner:
             X = self._table(history, fit.leads).values[origins]
             with _failures_named():
                 distributions = fit.estimator.predict_distribution(X)
-            for each in distributions:
+            for lead, each in zip(fit.leads, distributions, strict=True):
                 _check_finite(each.p_dry, each.wet_mm, each.excess_mm)
-                yield each
+                normals = history.normals(self.until, self.length)
+                yield normals.from_mm(each, origins + lead, origins) if self._learns_mm else each
 
     def points(self, history: History, origins: IntArray) -> Iterator[dict[str, FloatArray]]:
         """Yield each lead's `point_mm`, not floored, with the limits of its band if it has one."""
@@ -98,7 +108,7 @@ class Learner:
         return Fit(estimator, leads, table.columns)
 
     def _outcome(self, history: History, origins: IntArray, lead: int) -> FloatArray:
-        if self.gives_distribution:
+        if self.gives_distribution and not self._learns_mm:
             return history.standard(origins, lead, self.length, self.until)
         if self.component:
             outcome = history.known_at(self._component(history), origins + lead, self.until)
@@ -107,7 +117,7 @@ class Learner:
         return outcome - self._usual(history, origins, lead)
 
     def _usual(self, history: History, origins: IntArray, lead: int) -> FloatArray:
-        if not isinstance(self.estimator, Regressor):
+        if self._learns_mm:
             return np.zeros(len(origins))
         if self.component:
             return history.seasons.mean(self._component(history), self.until)[origins + lead]

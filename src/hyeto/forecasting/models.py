@@ -66,8 +66,7 @@ class Model:
         return self.regressor is not None or self.recipe.parts()[1].name not in names
 
     @property
-    def pools(self) -> bool:
-        """Whether it learns across the stations of a network."""
+    def is_auto(self) -> bool:
         return self.regressor is None and self.recipe.parts()[1].name == "auto"
 
     def forecaster(self) -> Forecaster:

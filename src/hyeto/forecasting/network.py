@@ -11,14 +11,14 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.parallel import parallel_map, seed_for
 from hyeto.distribution import Distribution
 from hyeto.features.history import History, Target
-from hyeto.features.inputs import Inputs
+from hyeto.features.inputs import SEASON, Inputs
 from hyeto.features.season import Seasons
 from hyeto.features.surroundings import Learnt, Surroundings
 from hyeto.features.table import Column, Table
 from hyeto.forecasting.forecaster import fold_ends
 from hyeto.forecasting.learner import Fit, lead_blocks
 from hyeto.models.hurdle.committee import Committee
-
+from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import RAIN, Record
 from hyeto.spatial.neighbours import Neighbours, choose_neighbours
 
@@ -88,11 +88,23 @@ class Network:
             columns |= {column.name: column for column in table.columns}
             tables.append(_frame(table, rows))
             outcomes.append(y[rows])
-        X, y = pd.concat(tables), np.vstack(outcomes)
+        X, y = pd.concat(tables, ignore_index=True), np.vstack(outcomes)
         X, fits = X.fillna(X.mean()), []
+        if len(sample) == len(able):
+            # Told whose row it is, the model learns which neighbours and winds matter there.
+            names = [_identity(self.record.stations[station]) for station in sample]
+            whose = np.repeat(np.eye(len(sample), dtype=np.float32), list(map(len, tables)), axis=0)
+            X = pd.concat([X, pd.DataFrame(whose, X.index, names)], axis=1)
+            columns |= {name: Column(name, SEASON, "identity") for name in names}
         for leads in lead_blocks(target.leads):
             own = tuple(column for column in columns.values() if column.lead in (None, *leads))
-            model = Committee(tuple(column.role for column in own), **POOLED, random_state=seed)
+            model = Committee(
+                tuple(column.role for column in own),
+                units=64,
+                epochs=14,
+                decay=0.3,
+                random_state=seed,
+            )
             model.fit(
                 X[[column.name for column in own]].to_numpy(), y[:, np.isin(target.leads, leads)]
             )
@@ -100,12 +112,9 @@ class Network:
         return fits
 
 
-POOLED = {"members": 2, "units": 96, "epochs": 10, "decay": 0.3}
-
-
 @dataclass(frozen=True)
 class Pooled:
-    """A blend's member that only looks up the network's fit. Before the first, it is the usual rain."""
+    """A blend's member that looks up the network's fit, and before the first is the usual rain."""
 
     fits: tuple[Fit, ...] = ()
     until: int = -1
@@ -128,11 +137,19 @@ class Pooled:
         for fit in (fit for fit in self.fits if set(fit.leads) & set(self.target.leads)):
             own = self.target._replace(leads=fit.leads)
             table = _frame(Inputs().table(history.guided(None), own, self.until, "pooled"), origins)
-            X = table.reindex(columns=[column.name for column in fit.columns]).to_numpy()
+            names = np.array(fit.inputs)
+            X = table.reindex(columns=names).to_numpy(copy=True)
+            if (whose := names == _identity(history.record.stations[0])).any():
+                identities = [column.role == "identity" for column in fit.columns]
+                X[:, identities] = whose[identities]
             each = fit.estimator.predict_distribution(fit.estimator.completed(X))
             yield from (
                 x for lead, x in zip(fit.leads, each, strict=True) if lead in self.target.leads
             )
+
+
+def _identity(station: str) -> str:
+    return f"is {station}"
 
 
 def _frame(table: Table, rows: IntArray) -> pd.DataFrame:
@@ -146,12 +163,4 @@ def _neighbours(record: Record, until: int) -> list[Neighbours]:
     # A gauge that has fallen silent is of no use, however near it is.
     reporting = np.mean(~np.isnan(rain[-round(record.steps_per_year) :]), axis=0) >= 0.5
     anomalies = Seasons.of(record).anomaly(np.sqrt(rain), until)
-    return choose_neighbours(
-        anomalies,
-        *(
-            record.data[k].to_numpy() if k in record.data.coords else np.full(rain.shape[1], np.nan)
-            for k in ("latitude", "longitude")
-        ),
-        reporting,
-        NEIGHBOUR_COUNT,
-    )
+    return choose_neighbours(anomalies, *positions_of(record), reporting, NEIGHBOUR_COUNT)

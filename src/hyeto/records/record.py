@@ -82,7 +82,7 @@ class Record:
         findings = tuple(found for found in self.findings if found.station == station)
         data, guidance = self.data.sel(station=[station]), self.guidance
         if guidance:
-            own = np.isin(guidance.data["station"].to_numpy(), ["", station])
+            own = np.isin(guidance.data["station"].data, ["", station])
             guidance = replace(guidance, data=guidance.data.isel(row=own))
         return replace(self, data=data, findings=findings, guidance=guidance)
 

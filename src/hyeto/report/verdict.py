@@ -6,9 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.report import words
-
-# Fewer cases than this give an interval that is itself too uncertain to rule on.
-_FEWEST = {"day": 60, "month": 24}
+from hyeto.verify.scores import FEWEST_TO_TELL
 
 
 def verdicts(
@@ -34,7 +32,7 @@ def verdicts(
 
 def _verdict(scores: pd.DataFrame, step: str) -> str:
     first = scores.iloc[0]
-    if first["n"] < _FEWEST[step]:
+    if first["n"] < FEWEST_TO_TELL[step]:
         return f"Too few {step}s were held back to tell whether this is better than climatology."
     if np.isnan(first["skill_low"]):
         return "No better than climatology, which was never wrong: it did not rain."
@@ -57,8 +55,9 @@ def _verdict(scores: pd.DataFrame, step: str) -> str:
         words.percent(shown[name], 1) for name in ("skill", "skill_low", "skill_high")
     )
     return (
-        f"{claim}: skill {words.ahead([shown['lead']], step)} is {skill} (95% interval {low} to {high}) "
-        f"on {words.count(shown['n'], step)} that the model had not seen{_raw(shown)}."
+        f"{claim}: skill {words.ahead([shown['lead']], step)} is {skill} "
+        f"(95% interval {low} to {high}) on {words.count(shown['n'], step)} "
+        f"that the model had not seen{_raw(shown)}."
     )
 
 
@@ -66,6 +65,7 @@ def _raw(row: pd.Series) -> str:
     if np.isnan(row.get("raw_guidance_skill", np.nan)):
         return ""
     ours, raw = (words.percent(row[name], 1) for name in ("guided_skill", "raw_guidance_skill"))
+    against = f", against {raw} for the raw guidance"
     if row["guided_n"] == row["n"]:
-        return f", against {raw} for the raw guidance"
-    return f"; on the {row['guided_n']:,.0f} with guidance it is {ours}, against {raw} for the raw guidance"
+        return against
+    return f"; on the {row['guided_n']:,.0f} with guidance it is {ours}{against}"

@@ -13,6 +13,8 @@ from hyeto.verify.significance import bootstrap_skill, diebold_mariano
 
 BLOCK = {"day": 30, "month": 6}
 """Steps that the bootstrap keeps together, or twice the lead if that is more."""
+FEWEST_TO_TELL = {"day": 60, "month": 24}
+"""Fewer cases give an interval that is itself too uncertain to rule on."""
 
 
 def scores(hindcast: pd.DataFrame, wet_mm: float) -> dict[str, float]:
@@ -56,6 +58,8 @@ def skill_interval(hindcast: pd.DataFrame, lead: int, step: str, seed: int) -> t
     """Return the 95% interval of the skill."""
     loss, reference = _loss(hindcast), hindcast["climatology_pinball_mm"].to_numpy()
     known = ~np.isnan(loss)
+    if np.count_nonzero(known) < FEWEST_TO_TELL[step]:
+        return np.nan, np.nan
     return bootstrap_skill(loss[known], reference[known], max(BLOCK[step], 2 * lead), seed)
 
 

@@ -1,7 +1,7 @@
 """Turning a command's arguments into a record, models and a request."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from hyeto.features.history import MAX_LEAD
 from hyeto.features.lags import parse_lags
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe, Request
+from hyeto.records.beyond.reading import read_guidance
 from hyeto.records.options import ReadOptions
 from hyeto.records.reader import read
 from hyeto.records.record import Record
@@ -40,7 +41,9 @@ class Job:
         recipe: Several,
         *,
         issued: Any = None,
+        guidance: Several = None,
         stations: Any = None,
+        predictors: Any = None,
         lags: Any = None,
         seed: int | None = None,
         lead: int | None = None,
@@ -61,7 +64,11 @@ class Job:
             each.forecaster()
 
         issued = None if issued is None else iso_date(issued, "--issued")
-        record = read(source, issued=issued, stations=stations, **msgspec.to_builtins(options))
+        beyond = {"stations": stations, "predictors": predictors}
+        record = read(source, issued=issued, **beyond, **msgspec.to_builtins(options))
+        if sources := [guidance] if isinstance(guidance, pd.DataFrame) else listed(guidance):
+            known = read_guidance(sources, record, **msgspec.to_builtins(options))
+            record = replace(record, guidance=known, sources=record.sources + known.sources)
         if request.lead > MAX_LEAD[record.step]:
             raise InputError(
                 f"Cannot use --lead {request.lead}: forecasts go at most {MAX_LEAD[record.step]} "

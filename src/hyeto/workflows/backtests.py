@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import parallel_map, using
+from hyeto.distribution import Distribution
 from hyeto.features.history import History
 from hyeto.forecasting.backtest import FEWEST_VALUES, Backtest
 from hyeto.forecasting.guided import FEWEST_GUIDED, Guided
 from hyeto.forecasting.hindcast import VERIFICATION
+from hyeto.forecasting.learner import Fit
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.network import Network
 from hyeto.forecasting.recipe import Request
@@ -40,6 +41,7 @@ class Outcome:
     is_climatology: bool
     notes: tuple[str, ...]
     backtest: Backtest | None
+    ahead: Distribution | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,14 @@ class Tested(Result):
         with using(1):
             return pd.concat([each.importance() for each in self.backtests], ignore_index=True)
 
+    def fitted(self, model: str | None = None, lead: int = 1) -> Fit:
+        """Return the first station's final `estimator` for a lead, with its `inputs`' names."""
+        for backtest in self.backtests:
+            for fit in backtest.fits:
+                if lead in fit.leads and model in (None, backtest.model.name):
+                    return fit
+        raise InputError(f"{model or 'The model'} has no fitted estimator for lead {lead}.")
+
     def _explained(self, page: Page) -> Page:
         """Return the page with each model's own sections before the last, on the record."""
         own = [section for each in self.backtests for section in explanations(each)]
@@ -102,7 +112,7 @@ class Outcomes:
             at_station or _at_station, models=job.models, request=job.request, until=until
         )
         names = job.record.stations
-        pool_seed = next((model.recipe.seed for model in job.models if model.pools), None)
+        pool_seed = next((model.recipe.seed for model in job.models if model.is_auto), None)
         with using(jobs):
             network = Network.fit(job.record, job.request.target, until, pool_seed)
             # Made one by one, since together they hold every station several times over.
@@ -172,7 +182,8 @@ def _at_station(
             backtest = Backtest.fit(model, history, request, until)
             tables = backtest.forecast(), *backtest.verify()
             plain = backtest.too_short or model.is_reference
-            return Outcome(*tables, plain, notes_on(backtest), backtest if charted else None)
+            kept = backtest if charted else None
+            return Outcome(*tables, plain, notes_on(backtest), kept, backtest.distributions())
         except (InputError, FitError) as error:
             return Failure(history.record.stations[0], model.name, error)
 
@@ -188,10 +199,10 @@ def notes_on(backtest: Backtest) -> tuple[str, ...]:
         )
     said = (note for fit in backtest.fits for note in getattr(fit.estimator, "notes_", ()))
     notes = [f"{name}: {note}" for note in said]
-    if isinstance(final := backtest.stages[-1], Guided):
-        if unguided := [lead for lead in final.target.leads if lead not in final.by_lead]:
-            notes.append(
-                f"The forecasts {words.ahead(unguided, record.step)} use no guidance: calibrating "
-                f"it takes {FEWEST_GUIDED[record.step]} past {record.step}s of it for that lead."
-            )
+    final = backtest.stages[-1]
+    if isinstance(final, Guided) and (unguided := set(final.target.leads) - set(final.by_lead)):
+        notes.append(
+            f"The forecasts {words.ahead(sorted(unguided), record.step)} use no guidance: "
+            f"calibrating it takes {FEWEST_GUIDED[record.step]} past {record.step}s for that lead."
+        )
     return tuple(notes)

@@ -60,6 +60,7 @@ def compare(
     exceed: Several = None,
     wet: float | None = None,
     lags: Any = None,
+    guidance: Several = None,
     issued: Any = None,
     seed: int | None = None,
     jobs: int | None = None,
@@ -72,7 +73,9 @@ def compare(
     The other arguments are those of `forecast`.
     """
     settings = {"lead": lead, "exceed": exceed, "wet": wet, "lags": lags, "seed": seed}
-    job = with_climatology(Job.of(source, model, recipe, issued=issued, **settings, **reading))
+    job = with_climatology(
+        Job.of(source, model, recipe, guidance=guidance, issued=issued, **settings, **reading)
+    )
     first = first_test_step(job, test_from)
     outcomes = Outcomes.of(job, first - 1, jobs)
     scores = outcomes.table("scores")
@@ -98,7 +101,7 @@ def with_climatology(job: Job) -> Job:
 def first_test_step(job: Job, test_from: Any) -> int:
     """Return the step at which testing starts: after some rain values, and after any tuning."""
     record = job.record
-    known = np.flatnonzero(~np.isnan(record.data[RAIN].to_numpy()).all(axis=1))
+    known = np.flatnonzero(~np.isnan(record.data[RAIN].data).all(axis=1))
     tuned = [model for model in job.models if model.recipe.tuned_until]
     untouched = [record.step_at(pd.Timestamp(model.recipe.tuned_until)) + 1 for model in tuned]
     if test_from is None:

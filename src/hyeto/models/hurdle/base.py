@@ -12,8 +12,7 @@ from hyeto.core.arrays import FloatArray
 from hyeto.distribution import WET_LEVELS, Distribution
 from hyeto.models.base import Regressor, Scale
 
-# The grid of wet levels, then the level at which an exponential's tail has its mean.
-_SCORES = ndtri(np.append(np.maximum(WET_LEVELS, 0.002), 0.9816))
+_SCORES = ndtri(np.append(np.maximum(WET_LEVELS, 0.002), Distribution.MEAN_OF_TAIL))
 
 
 @dataclass(repr=False, eq=False)
@@ -49,7 +48,7 @@ class HurdleModel(Regressor, ABC):
             scores = np.clip(mean[:, None] + spread[:, None] * _SCORES, -6, 6)
             depth = -np.log(ndtr(-scores))
             p_dry = expit(-log_odds.astype(float))
-            distributions.append(Distribution(p_dry, depth[:, :-1], depth[:, -1] - depth[:, -2]))
+            distributions.append(Distribution.from_knots(p_dry, depth))
         return distributions
 
     def predict(self, X: ArrayLike) -> FloatArray:

@@ -1,5 +1,6 @@
 """A committee of small networks, cheap enough to run in every default forecast."""
 
+import re
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -12,8 +13,7 @@ from hyeto.core.settings import NonNegative
 from hyeto.models.hurdle.base import HurdleModel
 
 _BATCH, _RATE, _DROPOUT = 256, 0.008, 0.2
-_FOREMOST = ("state", "season", "rain", "guidance", "guided rain", "guided shape", "usual")
-_MAX_UPDATES = 1000
+_BACKGROUND = re.compile("earlier|recent|mean|before|component|each")
 
 
 @dataclass(repr=False, eq=False)
@@ -32,7 +32,9 @@ class Committee(HurdleModel):
 
     def _fit(self, X: FloatArray, odds: FloatArray, wet: FloatArray, score: FloatArray) -> None:
         # Shrinking an input makes it dearer to use, so the past must earn its place.
-        self.emphasis_ = np.where(np.isin(self.roles_, _FOREMOST), 1.2, 0.18).astype(X.dtype)
+        self.emphasis_ = np.array(
+            [0.18 if _BACKGROUND.search(r) else 1.2 for r in self.roles_], X.dtype
+        )
         X, rng = X * self.emphasis_, np.random.default_rng(self.random_state)
         inputs, hidden, outputs = X.shape[1], self.members * self.units, 3 * self.leads_
         shapes = [
@@ -50,7 +52,7 @@ class Committee(HurdleModel):
         known = np.stack([odds, wet, score, ~np.isnan(wet), ~np.isnan(score)], axis=1)
         known = np.nan_to_num(known).astype(X.dtype)
 
-        updates = min(self.epochs * len(X) // _BATCH + 1, self.epochs * _MAX_UPDATES // 14)
+        updates = self.epochs * len(X) // _BATCH + 1
         order = rng.permuted(np.resize(np.arange(len(X)), updates * _BATCH)).reshape(updates, -1)
         for update, rows in enumerate(order, 1):
             start = rng.integers(len(kept) - _BATCH)
