@@ -8,6 +8,7 @@ from xarray.indexes import PandasIndex
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records import limits
+from hyeto.records.categories import IS
 from hyeto.records.dates import first_days, months_of
 from hyeto.records.depths import SINCE_LAST_VALUE
 from hyeto.records.duplicates import duplicate_faults
@@ -129,18 +130,21 @@ def _predictors(
     readings: Readings, rain: FloatArray, cells: IntArray, notes: list[str]
 ) -> tuple[dict[str, FloatArray], list[str]]:
     """Return the other weather on the calendar, and why any column was left out."""
-    kept, unused, reasons = {}, list(readings.unused), []
+    kept, unused, reasons, giveaways = {}, list(readings.unused), [], set()
     for name, column in readings.weather.items():
         values = _placed(column.to_numpy(), cells, rain.shape)
         if np.isnan(values).all():
             continue
         if gives_away(values, rain):
+            giveaways.add(name.partition(IS)[0])
             reasons.append(f"the column {name!r} gives away later rain")
             notes.append(f"{readings.source}: {reasons[-1]}, so it was left out.")
         elif name in readings.yes_no:
             unused.append(name)
         else:
             kept[name] = values
+    # If one of a column's categories gives away later rain, so do the others between them.
+    kept = {name: kept[name] for name in kept if name.partition(IS)[0] not in giveaways}
     if unused:
         reasons.append(f"columns of text or flags: {listed(unused)}")
     labels = distinct([*_RESERVED, *kept])[len(_RESERVED) :]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.records.categories import encoded
 from hyeto.records.cells import Numbers, is_code
 from hyeto.records.clocks import MONTH_S, Timing, time_rows
 from hyeto.records.columns import sort_columns
@@ -110,8 +111,11 @@ def _measure(
         block = {"station": codes, "day": timing.days, "rain": rain, "span": depths.spans}
         blocks.append(pd.DataFrame(block | timing.clock, copy=False)[real])
     rows = pd.concat(blocks, ignore_index=True)
-    others = {name: numbers for name, numbers in columns.others.items() if not numbers.are_text}
+    coded = {name: encoded(name, table.frame[name], read) for name, read in columns.others.items()}
+    plain = {name: numbers for name, numbers in columns.others.items() if not coded[name]}
+    others = {name: numbers for name, numbers in plain.items() if not numbers.are_text}
     weather = {name: _without_codes(numbers)[real] for name, numbers in others.items()}
+    weather |= {name: values[real] for parts in coded.values() for name, values in parts.items()}
     unit = next(filter(None, units), None)
     attrs = {"dialect": table.dialect.name, "unit": unit.name if unit else "mm (assumed)"}
     if table.dialect.day_ends and timing.interval_s < MONTH_S:
@@ -125,7 +129,7 @@ def _measure(
         wide or stations.named,
         np.full((len(blocks), 2), np.nan) if wide else positions(table, stations),
         faults,
-        unused=[name for name in columns.others if name not in others],
+        unused=[name for name in plain if name not in others],
         yes_no=[name for name, numbers in others.items() if numbers.are_yes_no],
         unit_assumed=None in units,
         revised=table.dialect.revised,
