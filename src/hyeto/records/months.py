@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.dates import first_days, months_of
 from hyeto.records.record import RAIN, Record
@@ -17,20 +18,11 @@ def sum_to_months(record: Record) -> Record:
     A month has a total only if each of its days has a value or lies in a multi-day total that the
     month holds whole. A last month that the record does not finish is dropped.
     """
-    days = record.dates.to_numpy().astype("datetime64[D]").astype(np.int64)
-    months, starts = np.unique(months_of(days), return_index=True)
-    lengths = (first_days(months + 1) - first_days(months))[:, None]
-    variables = {}
-    for name in [RAIN, *record.predictors]:
-        values = _with_accumulations(record) if name == RAIN else record.data[name].to_numpy()
-        counts = np.add.reduceat(np.isfinite(values), starts, dtype=int)
-        sums = np.add.reduceat(np.nan_to_num(values), starts)
-        if name == RAIN:
-            monthly = np.where(counts == lengths, sums.round(9), np.nan)
-        else:
-            enough = counts >= _LEAST_SHARE_FOR_A_MEAN * lengths
-            monthly = sums / np.where(enough, counts, np.nan)
-        variables[name] = (("time", "station"), monthly)
+    days = days_of(record)
+    grids = {name: monthly_means(days, record.data[name].data) for name in record.predictors}
+    grids = {RAIN: monthly_rain(record), **grids}
+    variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
+    months = np.unique(months_of(days))
     time = months.astype("datetime64[M]").astype("datetime64[s]")
     data = record.data.drop_dims("time").assign_coords(time=time).assign(variables)
     if days[-1] + 1 < first_days(months[-1:] + 1)[0]:
@@ -40,9 +32,33 @@ def sum_to_months(record: Record) -> Record:
     return replace(record, data=data, step="month", accumulations=())
 
 
+def days_of(record: Record) -> IntArray:
+    """Return a record's dates as days since 1970."""
+    return record.dates.to_numpy().astype("datetime64[D]").astype(np.int64)
+
+
+def monthly_rain(record: Record) -> FloatArray:
+    """Return the total of each month that a daily record touches, NaN unless it is whole."""
+    sums, counts, lengths = _sums(days_of(record), _with_accumulations(record))
+    return np.where(counts == lengths, sums.round(9), np.nan)
+
+
+def monthly_means(days: IntArray, values: FloatArray) -> FloatArray:
+    """Return the mean of each month that the days touch, NaN unless most of it is known."""
+    sums, counts, lengths = _sums(days, values)
+    return sums / np.where(counts >= _LEAST_SHARE_FOR_A_MEAN * lengths, counts, np.nan)
+
+
+def _sums(days: IntArray, values: FloatArray) -> tuple[FloatArray, IntArray, IntArray]:
+    months, starts = np.unique(months_of(days), return_index=True)
+    lengths = (first_days(months + 1) - first_days(months))[:, None]
+    counts = np.add.reduceat(np.isfinite(values), starts, dtype=int)
+    return np.add.reduceat(np.nan_to_num(values), starts), counts, lengths
+
+
 def _with_accumulations(record: Record) -> np.ndarray:
     """Return the daily rain with each multi-day total on its last day, where a month holds it."""
-    rain = record.data[RAIN].to_numpy().copy()
+    rain = record.data[RAIN].data.copy()
     columns = {name: column for column, name in enumerate(record.stations)}
     for total in record.accumulations:
         first, last = record.step_at(total.first), record.step_at(total.last)

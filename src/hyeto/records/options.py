@@ -1,7 +1,7 @@
 """What a user can tell the reader. A recipe stores these, so every field is plain TOML."""
 
 from collections.abc import Iterable
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import msgspec
 
@@ -23,6 +23,7 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     day_ends: str | None = None
     timezone: str | None = None
     stamped: Literal["start", "end"] | None = None
+    delay: Annotated[int, msgspec.Meta(ge=0, le=730)] | None = None
 
     @classmethod
     def of(cls, **options: Any) -> Self:

@@ -26,14 +26,19 @@ from hyeto.records.table import NoTableError, Table, listed
 
 
 def read(
-    source: Any, *, issued: pd.Timestamp | str | None = None, stations: Any = None, **options: Any
+    source: Any,
+    *,
+    issued: pd.Timestamp | str | None = None,
+    stations: Any = None,
+    predictors: Any = None,
+    **options: Any,
 ) -> Record:
     """Return the record in a file, a pandas or xarray object, or a list of them.
 
     Several sources are pieces of one record or stations of one network. Nothing later than
-    `issued` is used, for any decision. `stations` is a file or DataFrame of positions, and
-    `options` are the fields of ReadOptions. A Record passes through, with `station`, `stations`,
-    `step` and `issued` applied.
+    `issued` is used, for any decision. `stations` is a file or DataFrame of positions,
+    `predictors` are tables of climate indices or other observations, and `options` are the fields
+    of ReadOptions. A Record passes through, with these, `station` and `step` applied.
     """
     settings = ReadOptions.of(**options)
     day_end_s(settings.day_ends)
@@ -47,7 +52,13 @@ def read(
         record = with_positions(record, stations)
     if settings.step == "day" and record.step == "month":
         raise InputError("The record is monthly, and has no days. Leave out --step day.")
-    return sum_to_months(record) if settings.step == "month" and record.step == "day" else record
+    if settings.step == "month" and record.step == "day":
+        record = sum_to_months(record)
+    if predictors is None:
+        return record
+    from hyeto.records.beyond.predictors import with_predictors  # It reads through this module.
+
+    return with_predictors(record, predictors, settings)
 
 
 def _issue_date(issued: pd.Timestamp | str) -> pd.Timestamp:
