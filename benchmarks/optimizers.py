@@ -12,6 +12,7 @@ from measure import ONE_THREAD, call, command, print_table
 AGENTS, ITERATIONS, DIMENSIONS = 120, 300, 30
 SHIFT = np.random.default_rng(0).uniform(-80, 80, DIMENSIONS)
 PEERS = {"pso": "PSO.LDW_PSO", "woa": "WOA.OriginalWOA", "sca": "SCA.OriginalSCA"}
+MEALPY = {f"mealpy {name}": peer for name, peer in (PEERS | {"bat": "BA.OriginalBA"}).items()}
 
 
 def sphere(x):

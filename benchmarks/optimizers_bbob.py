@@ -10,7 +10,7 @@ import ioh
 import numpy as np
 import pandas as pd
 from measure import print_table
-from optimizers import PEERS, solve_with_mealpy
+from optimizers import MEALPY, solve_with_mealpy
 
 from hyeto.core.parallel import parallel_map
 from hyeto.optimize.catalog import OPTIMIZERS
@@ -19,7 +19,6 @@ from hyeto.optimize.minimize import minimize
 BOUNDS = [(-5, 5)] * 10
 INSTANCES = (1, 2, 3)
 AGENTS = {200: 10, 3000: 30}  # By budget.
-MEALPY = {f"mealpy {name}": peer for name, peer in (PEERS | {"bat": "BA.OriginalBA"}).items()}
 
 
 def gap(name, budget, function, instance):

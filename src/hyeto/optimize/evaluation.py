@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
+from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import parallel_map
 from hyeto.optimize.driver import Limits
 
@@ -41,7 +42,9 @@ def evaluate_each(
 
 
 def cause_of(error: Exception) -> str:
-    return f"{type(error).__name__}: {error}"
+    """Return hyeto's own messages as they are, and any other after the error's type."""
+    own = isinstance(error, InputError | FitError)
+    return str(error) if own else f"{type(error).__name__}: {error}"
 
 
 def _attempt(

@@ -25,19 +25,20 @@ class WOA(Optimizer):
 
     def _swim(self, x: FloatArray, run: Run) -> FloatArray:
         tactic, turn = run.uniform(-1, 1, (2, len(x), 1))
-        moved = run.best - x
+        # Tiled once, because broadcasting a short row takes twice as long.
+        best = run.best[None].repeat(len(x), axis=0)
+        moved = best - x
         np.abs(moved, out=moved)
         moved *= np.exp(turn) * np.cos(2 * np.pi * turn)
-        moved += run.best
+        moved += best
         (rows,) = (tactic[:, 0] < 0).nonzero()
-        moved[rows] = self._encircle(x, rows, run)
+        moved[rows] = self._encircle(x, rows, best[: len(rows)], run)
         return moved
 
-    def _encircle(self, x: FloatArray, rows: IntArray, run: Run) -> FloatArray:
-        """Return prey - A |C prey - x| for these rows; where |A| < 1 the prey is the best point."""
+    def _encircle(self, x: FloatArray, rows: IntArray, prey: FloatArray, run: Run) -> FloatArray:
+        """Return prey - A |C prey - x| for these rows; where |A| >= 1 the prey is a guide."""
         own, limit = x.take(rows, axis=0), 2 * (1 - run.progress)
         step, moved = run.uniform(-limit, limit, own.shape), run.uniform(0, 2, own.shape)
-        prey = run.best
         if limit > 1:
             far = np.abs(step) >= 1
             prey = np.where(far, self._guides(x, rows, run), prey)
@@ -47,7 +48,7 @@ class WOA(Optimizer):
         moved -= own
         np.abs(moved, out=moved)
         moved *= step
-        return prey - moved
+        return np.subtract(prey, moved, out=moved)
 
     def _guides(self, x: FloatArray, rows: IntArray, run: Run) -> FloatArray:
         """Return the points that these whales explore."""

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from hyeto.core.space import Choice, Integer, Real
 from hyeto.report import words
@@ -151,6 +151,7 @@ def _placed(axes: Axes, column: pd.Series, values: Real | Integer | Choice) -> p
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     elif values.log:
         axes.set_xscale("log")
+        axes.xaxis.set_major_locator(LogLocator(numticks=5))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter(NullFormatter())
     return pd.to_numeric(column, errors="coerce")

@@ -68,10 +68,8 @@ class TuneResult(Tested):
     def texts(self) -> dict[str, str]:
         return {"recipe.toml": self.recipe.to_toml()}
 
-    def write(
-        self, folder: str | PathLike[str], *, report: bool = True, figures: str | None = None
-    ) -> list[Path]:
-        written = super().write(folder, report=report, figures=figures)
+    def write(self, folder: str | PathLike[str], **options: Any) -> list[Path]:
+        written = super().write(folder, **options)
         if self.journal:
             self.journal.path.unlink(missing_ok=True)
         return written

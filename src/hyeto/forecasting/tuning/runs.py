@@ -19,7 +19,7 @@ from hyeto.optimize.trials import Candidate, Trial, best_of, search
 DEFAULT_OPTIMIZER = "tpe"
 CONTROL = "random"
 MOST_EVALUATIONS = 1_000_000
-STAGES = {
+STAGES: dict[str, list[tuple[str, ...]]] = {
     "joint": [("inputs", "settings")],
     "inputs-first": [("inputs",), ("settings",)],
     "inputs": [("inputs",)],

@@ -118,7 +118,7 @@ class Task:
 def _offered(recipe: Recipe, folds: Folds, history: History) -> Iterator[str]:
     """Yield the inputs that the model reads. Those of a sum of components read no other rain."""
     table, summed = _table(recipe, folds, history), _is_summed(recipe)
-    for column, used in zip(table.columns, table.values.any(axis=0), strict=True):
+    for column, used in zip(table.columns, np.count_nonzero(table.values, axis=0), strict=True):
         if used and column.variable != SEASON and not (summed and column.variable == RAIN):
             yield input_of(column)
 
