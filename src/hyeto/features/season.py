@@ -23,13 +23,16 @@ class Seasons:
         """Describe the record's steps and `ahead` more."""
         dates = record.date_at(np.arange(len(record) + ahead))
         if record.step == "day":
-            days = 365 + dates.is_leap_year
-            fraction, slots, harmonics = (dates.day_of_year.to_numpy() - 0.5) / days, 73, 3
-        else:
-            fraction, slots, harmonics = (dates.month.to_numpy() - 0.5) / 12, 12, 6
+            return cls.at((dates.day_of_year.to_numpy() - 0.5) / (365 + dates.is_leap_year), True)
+        return cls.at((dates.month.to_numpy() - 0.5) / 12, False)
+
+    @classmethod
+    def at(cls, fraction: FloatArray, daily: bool) -> Self:
+        """Describe steps of any calendar, given how far through its year each one lies."""
+        slots, harmonics = (73, 3) if daily else (12, 6)
         angles = 2 * np.pi * fraction[:, None] * np.arange(1, harmonics + 1)
-        pairs = np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(dates), -1)
-        waves = np.column_stack([np.ones(len(dates)), pairs])
+        pairs = np.stack([np.sin(angles), np.cos(angles)], axis=2).reshape(len(fraction), -1)
+        waves = np.column_stack([np.ones(len(fraction)), pairs])
         return cls(fraction, (fraction * slots).astype(int), slots, waves)
 
     def mean(self, series: FloatArray, until: int, harmonics: int = 6) -> FloatArray:

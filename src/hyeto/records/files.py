@@ -18,7 +18,7 @@ from hyeto.records.table import NoTableError, Table, listed
 from hyeto.records.text import frame_of, name_columns, no_header, text_table
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-_NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
 _MAX_NESTING = 2
 
 Part = Callable[[], list[Table]]
@@ -64,7 +64,7 @@ def _tables(content: bytes, source: str, name: str, notes: list[str], nesting: i
         return _sheet_tables(content, source, notes)
     if content.startswith(b"PAR1"):
         return [_parquet_table(content, source, stem)]
-    if content.startswith(_NETCDF):
+    if content.startswith(NETCDF):
         return [_netcdf_table(content, source, stem)]
     return [text_table(content, source, stem, notes)]
 

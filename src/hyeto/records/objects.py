@@ -51,14 +51,14 @@ def dataset_table(data: xr.Dataset | xr.DataArray, source: str, stem: str) -> Ta
     """Return the variables on the rain's dimensions; each place along the others is a station."""
     if isinstance(data, xr.DataArray):
         data = data.to_dataset(name=data.name or "rain")
-    time = _time_variable(data, source)
+    time = time_variable(data, source)
     along = data[time].dims[0]
     timed = [str(name) for name in data.data_vars if along in data[name].dims and name != time]
     timed = [name for name in timed if name != data[time].attrs.get("bounds")]
     if not timed:
         raise InputError(f"{source}: no variable runs along {time!r}. Give a file that has rain.")
     rain = [name for name in timed if name == RAIN] or [
-        name for name in timed if _is_rain(data[name])
+        name for name in timed if is_rain(data[name])
     ]
     coded = [name for name in timed if role(name) == "rain code"]
     across = [dim for dim in data[[*rain, *coded, *timed][0]].dims if dim != along]
@@ -67,7 +67,8 @@ def dataset_table(data: xr.Dataset | xr.DataArray, source: str, stem: str) -> Ta
     limits.check_values(source, math.prod(shape.values()) * len(names))
     places = _places(data, {dim: shape[dim] for dim in across})
     frame = places.loc[places.index.repeat(shape[along])].reset_index(drop=True)
-    frame["date"] = np.tile(_dates(data, time, source), len(places))
+    times = decoded_times(data, time, source)
+    frame["date"] = np.tile(times if times.dtype.kind == "M" else times.astype(str), len(places))
     for name in names:
         frame[name] = _plain(pd.Series(data[name].transpose(*shape).to_numpy().ravel()))
     dialect = Dialect(
@@ -75,23 +76,23 @@ def dataset_table(data: xr.Dataset | xr.DataArray, source: str, stem: str) -> Ta
         rain=(re.escape(rain[0]),) if len(rain) == 1 else (),
         utc=" since " in str(data[time].attrs.get("units") or data[time].encoding.get("units")),
     )
-    units = {name: _units(data[name]) for name in names}
+    units = {name: stated_units(data[name]) for name in names}
     rows = pd.RangeIndex(1, len(frame) + 1)
     return Table(source, stem, frame.set_axis(rows), (), units, dialect, row_word="value")
 
 
-def _units(variable: xr.DataArray) -> str:
+def stated_units(variable: xr.DataArray) -> str:
     # ERA5's monthly means say "m", and are the mean of a day.
     daily_mean = variable.attrs.get("GRIB_stepType") in ("avgad", "avgas")
     return str(variable.attrs.get("units", "")) + "/day" * daily_mean
 
 
-def _is_rain(variable: xr.DataArray) -> bool:
+def is_rain(variable: xr.DataArray) -> bool:
     described = variable.attrs.get("standard_name") or variable.attrs.get("long_name", "")
     return "rain" in (role(str(variable.name)), role(str(described)))
 
 
-def _time_variable(data: xr.Dataset, source: str) -> str:
+def time_variable(data: xr.Dataset, source: str) -> str:
     for name in [*data.coords, *data.data_vars]:
         variable = data.variables[name]
         dated = variable.dtype.kind == "M" or " since " in str(variable.attrs.get("units"))
@@ -100,8 +101,8 @@ def _time_variable(data: xr.Dataset, source: str) -> str:
     raise InputError(f"{source}: there is no time coordinate. Add one, named 'time'.")
 
 
-def _dates(data: xr.Dataset, time: str, source: str) -> np.ndarray:
-    """Return dates, or their text where the calendar is a model's own."""
+def decoded_times(data: xr.Dataset, time: str, source: str) -> np.ndarray:
+    """Return dates, as cftime's where the calendar is a model's own."""
     variable = data.variables[time]
     if (bounds := variable.attrs.get("bounds")) in data.variables:
         # A total may be stamped at either end of its day or month; the middle is never wrong.
@@ -116,7 +117,7 @@ def _dates(data: xr.Dataset, time: str, source: str) -> np.ndarray:
         values = xr.coders.CFDatetimeCoder(time_unit="s").decode(variable).to_numpy()
     except (ValueError, OverflowError):
         raise InputError(f"{source}: times in {units!r} cannot be read. Use CF units.") from None
-    return values if values.dtype.kind == "M" else values.astype(str)
+    return values
 
 
 def _places(data: xr.Dataset, shape: dict) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.names import fold
 
 _NEAR_KM = 50
-_EARTH_RADIUS_KM = 6371
+EARTH_RADIUS_KM = 6371
 
 
 def by_name(stations: Sequence[str], names: Sequence[str]) -> IntArray:
@@ -33,11 +33,11 @@ def _loose(name: str) -> str:
 
 def by_position(stations: FloatArray, places: FloatArray) -> IntArray:
     """Return each station's nearest place within 50 km, or -1; rows are latitude and longitude."""
-    chords = np.linalg.norm(_on_sphere(stations)[:, None] - _on_sphere(places), axis=2)
-    distance_km = np.nan_to_num(chords * _EARTH_RADIUS_KM, nan=np.inf)
+    chords = np.linalg.norm(on_sphere(stations)[:, None] - on_sphere(places), axis=2)
+    distance_km = np.nan_to_num(chords * EARTH_RADIUS_KM, nan=np.inf)
     return np.where(distance_km.min(axis=1) <= _NEAR_KM, distance_km.argmin(axis=1), -1)
 
 
-def _on_sphere(degrees: FloatArray) -> FloatArray:
+def on_sphere(degrees: FloatArray) -> FloatArray:
     north, east = np.radians(degrees).T
     return np.c_[np.cos(north) * np.cos(east), np.cos(north) * np.sin(east), np.sin(north)]
