@@ -6,8 +6,10 @@ from typing import Annotated
 import typer
 
 import hyeto
+from hyeto.cli.basin import basin
 from hyeto.cli.check import check
 from hyeto.cli.compare import compare
+from hyeto.cli.downscale import downscale
 from hyeto.cli.forecast import forecast
 from hyeto.cli.tune import tune
 from hyeto.core.errors import FitError, InputError
@@ -19,7 +21,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (forecast, check, compare, tune):
+for _command in (forecast, check, compare, tune, basin, downscale):
     app.command()(_command)
 
 

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from typer import Option
 
 import hyeto
-from hyeto.cli.options import Files, TestFrom, forecasting, reading
+from hyeto.cli.options import Files, TestFrom, basins, forecasting, reading
 from hyeto.cli.running import command
 
 
-@command(forecasting, reading)
+@command(forecasting, basins, reading)
 def compare(
     files: Files,
     model: Annotated[

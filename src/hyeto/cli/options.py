@@ -1,5 +1,6 @@
 """The options that commands share. Each group is the signature of a function that is never run."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,6 +14,18 @@ TestFrom = Annotated[
     str | None,
     Option(metavar="DATE", help="The first date to test on. Default: the record's last quarter."),
 ]
+MinCoverage = Annotated[
+    float | None,
+    Option(metavar="SHARE", help="The least share of a basin whose gauges report. Default: 0.25."),
+]
+
+
+def basins(
+    boundary: Annotated[
+        Path | None, Option(metavar="FILE", help="Forecast the rain over these basins instead.")
+    ] = None,
+    min_coverage: MinCoverage = None,
+) -> None: ...
 
 
 def forecasting(
@@ -83,9 +96,18 @@ def reading(
 ) -> None: ...
 
 
+class Format(StrEnum):
+    netcdf = "netcdf"
+    geojson = "geojson"
+
+
 def writing(
     out: Annotated[
         Path | None, Option(metavar="DIR", help="The folder for the tables and the report.")
+    ] = None,
+    format: Annotated[
+        list[Format] | None,
+        Option(case_sensitive=False, help="Also write the tables in this format. Repeatable."),
     ] = None,
     no_report: Annotated[bool, Option("--no-report", help="Skip report.html.")] = False,
     figures: Annotated[

@@ -32,13 +32,17 @@ def command(*groups: Callable[..., None]) -> Callable[[Workflow], Callable[..., 
         def run(out: Path | None, no_report: bool, figures: str | None, **options: Any) -> None:
             from hyeto.core.output import check_folder
 
+            formats = options.pop("format")
             if out:
                 check_folder(out)
+            elif formats:
+                raise InputError("--format needs a folder to write in. Add --out DIR.")
             elif figures:
                 raise InputError("--figures needs a folder to save them in. Add --out DIR.")
             with _progress_bars():
                 result = workflow(**options)
-                written = result.write(out, report=not no_report, figures=figures) if out else []
+                also: dict[str, Any] = {"figures": figures, "format": formats}
+                written = result.write(out, report=not no_report, **also) if out else []
             typer.echo(result.summary())
             names = [path.name for path in written if path.parent == out] + ["figures"] * bool(
                 figures

@@ -27,7 +27,7 @@ _MOST_CATEGORIES, _RAREST_SHARE, _FEWEST_ROWS = 12, 0.01, 10
 
 
 def encoded(name: str, cells: pd.Series, numbers: Numbers) -> dict[str, FloatArray]:
-    """Return the predictors that stand for a direction or for categories; none for other columns."""
+    """Return the predictors that stand for a direction or for categories, if any do."""
     if not (numbers.kinds == Kind.TEXT.value).any():
         return _from_degrees(name, numbers.values)
     if cells.dtype != "str" or re.search(_ABOUT_LATER, fold(name)):

@@ -256,6 +256,12 @@ DIALECTS = (
         rain=(r"precipitation(_sum)? \(.*\)", r"rain(_sum)? \(.*\)"),
     ),
     Dialect(
+        "areal",
+        "The areal.csv of hyeto basin.",
+        columns=("station", "date", "rain_mm", "coverage"),
+        ignore="coverage",
+    ),
+    Dialect(
         "meteostat",
         "Meteostat, hourly, daily or monthly.",
         columns=("prcp", "wspd", "pres"),

@@ -1,9 +1,10 @@
 """Rain and other weather on (time, station), on a complete calendar."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -42,7 +43,8 @@ class Record:
     `data` holds `rain_mm` and the other variables as floats on (time, station). Every day, or
     every month dated the 1st, has a row, and a gap is NaN. `latitude` and `longitude` are
     coordinates on `station` where known. `notes` are assumptions that users must see, such as
-    the unit or a column left out; `sources` are the files read.
+    the unit or a column left out; `sources` are the files read. Where the stations are basins,
+    `outlines` has their shapes in degrees.
     """
 
     data: xr.Dataset
@@ -52,6 +54,7 @@ class Record:
     sources: tuple[Path, ...] = ()
     accumulations: tuple[Accumulation, ...] = ()
     guidance: Guidance | None = None
+    outlines: Mapping[str, Any] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.data.sizes["time"]
@@ -84,7 +87,8 @@ class Record:
         if guidance:
             own = np.isin(guidance.data["station"].data, ["", station])
             guidance = replace(guidance, data=guidance.data.isel(row=own))
-        return replace(self, data=data, findings=findings, guidance=guidance)
+        outlines = {station: self.outlines[station]} if self.outlines else {}
+        return replace(self, data=data, findings=findings, guidance=guidance, outlines=outlines)
 
     def between(self, start: int, stop: int) -> Self:
         """Return the steps from `start` up to but not including `stop`."""

@@ -73,7 +73,7 @@ def positions(table: Table, stations: Stations) -> FloatArray:
 
 def _from_column(table: Table, name: str, dates: Dates) -> Stations:
     codes, labels = table.frame[name].factorize(use_na_sentinel=False)
-    texts = [_clean(text) for text in labels.astype("str").fillna("").tolist()]
+    texts = [clean_name(text) for text in labels.astype("str").fillna("").tolist()]
     if labels.dtype.kind == "f":
         texts = [text.removesuffix(".0") for text in texts]
     keys = [unicodedata.normalize("NFKC", text).casefold().rstrip(".") for text in texts]
@@ -93,7 +93,7 @@ def _from_column(table: Table, name: str, dates: Dates) -> Stations:
     return Stations(merged, [texts[code] for code in usual], column=name)
 
 
-def _clean(name: str) -> str:
+def clean_name(name: str) -> str:
     """Return a name on one line, without the codes that control a terminal."""
     name = re.sub(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1f\x7f]", "", unescaped(name))
     return " ".join(unicodedata.normalize("NFC", name).split())
@@ -126,5 +126,5 @@ def _by_repeats(table: Table, dates: Dates, labels: list[str]) -> Stations | Non
 def _from_title(table: Table) -> Stations:
     found = table.dialect.station and re.search(table.dialect.station, table.title)
     stated = found[1] if found else table.fact(_NAME_KEYS, r"[^\t\n]*\w[^\t\n]*")
-    name = _clean((stated or "").replace("\t", ", "))
+    name = clean_name((stated or "").replace("\t", ", "))
     return Stations(np.zeros(len(table), dtype=np.int64), [name or table.stem], named=bool(name))

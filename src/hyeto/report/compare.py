@@ -6,7 +6,7 @@ import pandas as pd
 
 from hyeto.records.record import Record
 from hyeto.report import words
-from hyeto.report.charts import agreement, calibration, residuals, series, skill
+from hyeto.report.charts import agreement, calibration, maps, residuals, series, skill
 from hyeto.report.charts.rows import CLIMATOLOGY
 from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Page, Section, Table
@@ -69,9 +69,14 @@ def compare_page(
         return Section(
             f"All stations, {ahead}",
             [
+                *maps.skill_maps(record, scores),
                 WHAT_SKILL_IS,
                 Table("The models over all stations.", pd.DataFrame(overall)),
-                Table("The best at each station.", pd.DataFrame(winners | skill_columns(best))),
+                Table(
+                    "The best at each station.",
+                    pd.DataFrame(winners | skill_columns(best)),
+                    sortable=True,
+                ),
             ],
         )
 

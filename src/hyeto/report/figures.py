@@ -11,7 +11,7 @@ from typing import ParamSpec
 
 from matplotlib.figure import Figure
 
-from hyeto.report.charts import agreement, calibration, record, residuals, series, skill
+from hyeto.report.charts import agreement, calibration, maps, record, residuals, series, skill
 from hyeto.report.page import Chart
 from hyeto.report.style import styled
 
@@ -43,6 +43,10 @@ monthly_means = _drawn(agreement.monthly_means)
 heat_scatter = _drawn(residuals.heat_scatter)
 residual_plot = _drawn(residuals.residual_plot)
 qq_plot = _drawn(residuals.qq_plot)
+chance_map = _drawn(maps.chance_map)
+rain_map = _drawn(maps.rain_map)
+skill_map_by_lead = _drawn(maps.skill_map_by_lead)
+skill_map_by_model = _drawn(maps.skill_map_by_model)
 completeness_calendar = _drawn(record.completeness_calendar)
 seasonal_cycle = _drawn(record.seasonal_cycle)
 annual_totals = _drawn(record.annual_totals)

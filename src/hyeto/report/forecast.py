@@ -6,6 +6,7 @@ import pandas as pd
 
 from hyeto.records.record import Record
 from hyeto.report import words
+from hyeto.report.charts import maps
 from hyeto.report.charts.calibration import pit_histogram, reliability_diagram
 from hyeto.report.charts.series import fan_chart
 from hyeto.report.charts.skill import input_importance, skill_by_lead
@@ -48,8 +49,9 @@ def forecast_page(
         shown = {"Station": list(nearest["station"])} | _forecast_columns(nearest, step)
         shown |= skill_columns(scores)
         del shown["95% interval"]
-        table = Table(f"{_how_to_read(wet_mm)} {WHAT_SKILL_IS}", pd.DataFrame(shown))
-        return Section(f"The next {step} at every station", [table])
+        table = Table(f"{_how_to_read(wet_mm)} {WHAT_SKILL_IS}", pd.DataFrame(shown), sortable=True)
+        blocks = [*maps.forecast_maps(record, forecast), table, *maps.skill_maps(record, skill)]
+        return Section(f"The next {step} at every station", blocks)
 
     issued = words.period(forecast["issued"].min(), forecast["issued"].max(), step)
     return Page(

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import groupby
+from itertools import count, groupby
 from typing import Any
 
 import jinja2
@@ -31,7 +31,8 @@ class _Picture:
 
 def render(page: Page) -> str:
     """Return the page as HTML, with its style and figures inside it and no script."""
-    return _template().render(page=page, laid_out=_laid_out, grid=_grid, max_rows=MAX_ROWS)
+    helpers = {"laid_out": _laid_out, "grid": _grid, "ranks": _ranks, "tables": count()}
+    return _template().render(page=page, max_rows=MAX_ROWS, **helpers)
 
 
 @cache
@@ -80,6 +81,22 @@ def _grid(data: pd.DataFrame) -> tuple[list[bool], list[tuple[str, ...]]]:
     given = [set(cells) - {"", words.MISSING} for cells in columns]
     numeric = [bool(cells) and all(map(_NUMERIC.fullmatch, cells)) for cells in given]
     return numeric, list(zip(*columns, strict=True))
+
+
+def _ranks(numeric: list[bool], rows: list[tuple[str, ...]]) -> list[str]:
+    """Return each row's place when sorted by each column, as CSS: largest first, or A to Z."""
+    places, table = [], pd.DataFrame(rows, dtype="str")
+    for is_number, (_, cells) in zip(numeric, table.items(), strict=True):
+        keys = cells.str.casefold()
+        if is_number:
+            plain = cells.str.replace(",", "").str.replace(words.MINUS, "-")
+            keys = -plain.str.extract(r"(-?[\d.]+)\D*$")[0].astype(float)
+            keys += (cells.str.startswith("<") * 1 - cells.str.startswith(">")) * 1e-9
+        places.append(keys.rank(method="first", na_option="bottom").astype(int))
+    return [
+        ";".join(f"--by{column}:{place}" for column, place in enumerate(row, start=1))
+        for row in zip(*places, strict=True)
+    ]
 
 
 def _cells(column: pd.Series) -> list[str]:

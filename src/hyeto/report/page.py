@@ -23,10 +23,11 @@ class Chart:
 
 @dataclass(frozen=True)
 class Table:
-    """A table as it is shown, its headers in plain words."""
+    """A table as it is shown, its headers in plain words. A `sortable` one sorts on a click."""
 
     caption: str
     data: pd.DataFrame
+    sortable: bool = False
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ class Job:
         guidance: Several = None,
         stations: Any = None,
         predictors: Any = None,
+        boundary: Any = None,
+        min_coverage: float | None = None,
         lags: Any = None,
         seed: int | None = None,
         lead: int | None = None,
@@ -66,6 +68,12 @@ class Job:
         issued = None if issued is None else iso_date(issued, "--issued")
         beyond = {"stations": stations, "predictors": predictors}
         record = read(source, issued=issued, **beyond, **msgspec.to_builtins(options))
+        if boundary is not None:
+            from hyeto.spatial.areal import Basins
+
+            record = Basins.of(record, boundary, min_coverage).record_with_predictors()
+        elif min_coverage is not None:
+            raise InputError("--min-coverage is about basins. Add --boundary FILE.")
         if sources := [guidance] if isinstance(guidance, pd.DataFrame) else listed(guidance):
             known = read_guidance(sources, record, **msgspec.to_builtins(options))
             record = replace(record, guidance=known, sources=record.sources + known.sources)

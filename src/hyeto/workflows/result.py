@@ -2,6 +2,7 @@
 
 import html
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
@@ -10,9 +11,11 @@ import pandas as pd
 
 from hyeto.core.errors import InputError
 from hyeto.core.output import csv_bytes, write_files
+from hyeto.records.record import Record
 from hyeto.report.page import Page
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
+TABLE_FORMATS = ("netcdf", "geojson")
 FAILURE_COLUMNS = ["station", "model", "cause"]
 
 
@@ -39,6 +42,10 @@ class Result(ABC):
         """Return any other files to write, by name."""
         return {}
 
+    def shapes(self) -> dict[str, pd.Series]:
+        """Return a shape for each row of any table whose rows are not simply at their stations."""
+        return {}
+
     def html(self) -> str:
         """Return the report as one self-contained page."""
         from hyeto.report.html import render
@@ -46,17 +53,31 @@ class Result(ABC):
         return render(self.page())
 
     def write(
-        self, folder: str | PathLike[str], *, report: bool = True, figures: str | None = None
+        self,
+        folder: str | PathLike[str],
+        *,
+        report: bool = True,
+        figures: str | None = None,
+        format: str | Sequence[str] | None = None,
     ) -> list[Path]:
         """Write the tables and report.html, all or none, and return their paths.
 
         `figures` is pdf, svg or png: each figure is also saved at journal size, with its data.
+        `format` is netcdf, geojson or a list of both: the tables are also written that way.
         """
+        formats = [format] if isinstance(format, str) else list(format or ())
+        for unknown in set(formats) - set(TABLE_FORMATS):
+            raise InputError(f"Cannot write tables as {unknown!r}. Choose netcdf or geojson.")
         if figures not in (None, *FIGURE_FORMATS):
             raise InputError(f"Cannot save figures as {figures!r}. Choose pdf, svg or png.")
         tables = self.tables() | ({"failures": self.failures} if len(self.failures) else {})
         files = {f"{stem}.csv": csv_bytes(table) for stem, table in tables.items()}
         files |= {name: text.encode() for name, text in self.texts().items()}
+        if formats:
+            from hyeto.report.geodata import geodata_files
+
+            record = next((part for part in vars(self).values() if isinstance(part, Record)), None)
+            files |= geodata_files(self.tables(), formats, record, self.shapes())
         if report:
             files["report.html"] = self.html().encode()
         if figures:

@@ -62,7 +62,7 @@ class RainDay(NamedTuple):
 
 
 class Runs(NamedTuple):
-    """What a table says of its runs: the `lead`, or the `times` at which they started or came out."""
+    """A table's runs: their `lead`, or the `times` at which they started or came out."""
 
     columns: list[str]
     lead: FloatArray | None = None

@@ -12,7 +12,7 @@ EARTH_RADIUS_KM = 6371
 
 
 def by_name(stations: Sequence[str], names: Sequence[str]) -> IntArray:
-    """Return each station's place among the names, or -1. Case, spaces and leading zeros may differ."""
+    """Return each station's place among names, or -1. Case and leading zeros may differ."""
     found = np.full(len(stations), -1)
     for key in (_loose, str):
         places: dict[str, int] = {}

@@ -22,8 +22,8 @@ from hyeto.records.table import NoTableError, Table, listed, unescaped
 _NEEDED = "Give a table with the columns station, latitude and longitude, in degrees."
 _AXES = {"latitude": r"lat|latitude?|y", "longitude": r"lon|long|lng|longitude?|x"}
 _SEXAGESIMAL = re.compile(
-    r"(?i)([-+NSEW]?) ?(\d+(?:[.,]\d+)?)(?:[^\w.,]+(\d+(?:[.,]\d+)?))?(?:[^\w.,]+(\d+(?:[.,]\d+)?))?"
-    r"\W*([NSEW]?)"
+    r"(?i)([-+NSEW]?) ?(\d+(?:[.,]\d+)?)(?:[^\w.,]+(\d+(?:[.,]\d+)?))?"
+    r"(?:[^\w.,]+(\d+(?:[.,]\d+)?))?\W*([NSEW]?)"
 )
 
 

@@ -1,0 +1,257 @@
+"""Rain over basins, from the gauges that reported at each step."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+import shapely
+import xarray as xr
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import InputError
+from hyeto.records.beyond.positions import positions_of
+from hyeto.records.record import RAIN, Record
+from hyeto.records.table import listed
+from hyeto.spatial.boundaries import Boundaries, read_boundaries
+from hyeto.spatial.planes import Plane
+from hyeto.spatial.thiessen import Thiessen
+
+MIN_COVERAGE = 0.25
+FARTHEST_KM = 300
+# Within this distance of its centre, a plane stretches no length by more than 0.2%.
+_PLANE_KM = 700
+_MOST_PREDICTORS = 8
+_NO_WEIGHT = 1e-9
+
+
+class _Region(NamedTuple):
+    """Basins that share a plane, and the gauges in their half of the globe."""
+
+    plane: Plane
+    basins: IntArray
+    gauges: IntArray
+    thiessen: Thiessen
+
+
+class Mean(NamedTuple):
+    """A variable and its coverage on (time, basin), and the mean weights on (gauge, basin)."""
+
+    values: FloatArray
+    coverage: FloatArray
+    usual_weights: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class Basins:
+    """Basins and the gauges around them.
+
+    A step's coverage is the share of a basin whose nearest gauge reported. With less than
+    `min_coverage`, the step is missing.
+    """
+
+    gauges: Record
+    boundaries: Boundaries
+    min_coverage: float
+
+    @classmethod
+    def of(cls, gauges: Record, boundary: Any, min_coverage: float | None = None) -> Self:
+        least = MIN_COVERAGE if min_coverage is None else min_coverage
+        if not 0 <= least <= 1:
+            raise InputError(f"Cannot use --min-coverage {least:g}. Give a share from 0 to 1.")
+        boundaries = read_boundaries(boundary)
+        return cls(gauges, _among_gauges(boundaries, gauges), least)
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.boundaries.outlines)
+
+    @cached_property
+    def weights(self) -> FloatArray:
+        """The weights on (gauge, basin) when every gauge reports."""
+        weights = np.zeros((len(self.gauges.stations), len(self.names)))
+        for _, basins, gauges, thiessen in self._regions:
+            weights[np.ix_(gauges, basins)] = thiessen.weights(np.ones(len(gauges), dtype=bool))
+        return np.where(weights > _NO_WEIGHT, weights, 0)
+
+    @cached_property
+    def areas_km2(self) -> FloatArray:
+        areas = np.zeros(len(self.names))
+        for region in self._regions:
+            areas[region.basins] = shapely.area(region.thiessen.basins)
+        return areas
+
+    @cached_property
+    def rain(self) -> Mean:
+        return self.mean(self.gauges.data[RAIN].to_numpy())
+
+    def mean(self, values: FloatArray) -> Mean:
+        """Return the areal mean of values on (time, gauge), weighted once per pattern of gaps."""
+        means, usual = np.full((len(values), len(self.names)), np.nan), np.zeros_like(self.weights)
+        for _, basins, gauges, thiessen in self._regions:
+            own = values[:, gauges]
+            reporting = thiessen.within_reach(np.isfinite(own))
+            patterns = pd.Series([row.tobytes() for row in np.packbits(reporting, axis=1)])
+            for steps in patterns.groupby(patterns).indices.values():
+                if reporting[steps[0]].any():
+                    weights = thiessen.weights(reporting[steps[0]])
+                    means[np.ix_(steps, basins)] = np.nan_to_num(own[steps]) @ weights
+                    usual[np.ix_(gauges, basins)] += weights * len(steps) / len(values)
+        coverage = self._coverage(np.isfinite(values))
+        return Mean(
+            np.where(coverage >= self.min_coverage, means.round(9), np.nan), coverage, usual
+        )
+
+    def cells(self) -> pd.DataFrame:
+        """Return `basin`, `station`, `weight` and the `cell` within the basin, in degrees."""
+        gauge, basin = np.nonzero(self.weights)
+        cells = np.empty(len(gauge), dtype=object)
+        for plane, basins, gauges, thiessen in self._regions:
+            own = np.isin(basin, basins)
+            whole = thiessen.cells(np.ones(len(gauges), dtype=bool))[
+                gauges.searchsorted(gauge[own])
+            ]
+            inside = shapely.intersection(whole, thiessen.basins[basins.searchsorted(basin[own])])
+            cells[own] = plane.in_degrees(inside)
+        table = pd.DataFrame(
+            {
+                "basin": np.take(self.names, basin),
+                "station": np.take(self.gauges.stations, gauge),
+                "weight": self.weights[gauge, basin],
+                "cell": cells,
+            }
+        )
+        return table.iloc[np.lexsort((-table["weight"], basin))].reset_index(drop=True)
+
+    def record(self) -> Record:
+        """Return the basins as a record's stations, with their rain."""
+        kept = np.isfinite(self.rain.values).any(axis=0)
+        if not kept.any():
+            raise InputError(
+                f"The gauges that report never cover {self.min_coverage:.0%} of a basin; the most "
+                f"is {self.rain.coverage.max():.0%}. Give a lower --min-coverage."
+            )
+        notes = [*self.gauges.notes, *self.boundaries.notes]
+        if not kept.all():
+            empty = listed(np.compress(~kept, self.names).tolist())
+            notes.append(f"Basins that never have enough coverage were left out: {empty}.")
+        east, north = shapely.get_coordinates(shapely.centroid(self._outlines)).T
+        coords = {
+            "time": self.gauges.dates,
+            "station": pd.Index(self.names, dtype=object),
+            "latitude": ("station", north),
+            "longitude": ("station", (east + 180) % 360 - 180),
+        }
+        rain = {RAIN: (("time", "station"), self.rain.values)}
+        data = xr.Dataset(rain, coords, self.gauges.data.attrs).isel(station=kept)
+        return Record(
+            data,
+            self.gauges.step,
+            notes=tuple(notes),
+            sources=self.gauges.sources + self.boundaries.paths,
+            outlines=self.boundaries.outlines,
+        )
+
+    def record_with_predictors(self) -> Record:
+        """Return `record`, with each basin's weightiest gauges and the means of other weather."""
+        record, rain = self.record(), self.gauges.data[RAIN].to_numpy()
+        kept = pd.Index(self.names).get_indexer(record.stations)
+        usual = self.rain.usual_weights[:, kept]
+        # No gauge tells a basin with one gauge anything that its own rain does not.
+        weighty = (usual > _NO_WEIGHT) & (np.count_nonzero(usual > _NO_WEIGHT, axis=0) > 1)
+        grids = {}
+        for rank, gauges in enumerate(np.argsort(-usual, axis=0, kind="stable")[:_MOST_PREDICTORS]):
+            if (has := weighty[gauges, np.arange(len(kept))]).any():
+                name = self.gauges.stations[gauges[0]] if len(kept) == 1 else f"gauge {rank + 1}"
+                grids[f"rain at {name}"] = np.where(has, rain[:, gauges], np.nan)
+        anywhere = replace(self, min_coverage=0)
+        for name in self.gauges.predictors:
+            grids[name] = anywhere.mean(self.gauges.data[name].to_numpy()).values[:, kept]
+        variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
+        data = record.data.assign(variables)
+        for name in self.gauges.predictors:
+            data[name].attrs = self.gauges.data[name].attrs
+        note = "The rain is each basin's mean by Thiessen weights, and its gauges are predictors."
+        return replace(record, data=data, notes=(*record.notes, note))
+
+    @property
+    def _outlines(self) -> np.ndarray:
+        return np.array(list(self.boundaries.outlines.values()))
+
+    @cached_property
+    def _regions(self) -> list[_Region]:
+        north, east = positions_of(self.gauges)
+        regions = []
+        for basins in _neighbouring(self._outlines):
+            plane = Plane.around(self._outlines[basins])
+            gauges = np.flatnonzero(plane.distance_km(north, east) < 10_000)
+            flat = np.array([plane.flat(outline) for outline in self._outlines[basins]])
+            thiessen = Thiessen(plane.points(north[gauges], east[gauges]), flat)
+            regions.append(_Region(plane, basins, gauges, thiessen))
+        return regions
+
+    def _coverage(self, reporting: np.ndarray) -> FloatArray:
+        spots = np.unique(np.round(positions_of(self.gauges), 5), axis=1, return_inverse=True)[1]
+        if len(set(spots)) < len(spots):
+            reporting = pd.DataFrame(reporting.T).groupby(spots).transform("any").to_numpy().T
+        return (reporting @ self.weights).round(6).clip(max=1)
+
+
+def _neighbouring(outlines: np.ndarray) -> Iterator[IntArray]:
+    """Yield groups of basins that are close enough together to share a plane."""
+    east, north = shapely.get_coordinates(shapely.centroid(outlines)).T
+    left = np.arange(len(outlines))
+    while len(left):
+        close = (
+            Plane(north[left[0]], east[left[0]]).distance_km(north[left], east[left]) < _PLANE_KM
+        )
+        yield left[close]
+        left = left[~close]
+
+
+def _among_gauges(boundaries: Boundaries, gauges: Record) -> Boundaries:
+    """Refuse positions that are missing or swapped, and leave out basins far from every gauge."""
+    names, (north, east) = np.array(gauges.stations), positions_of(gauges)
+    if (unknown := np.isnan(north + east)).any():
+        raise InputError(
+            f"There is no position for {listed(names[unknown].tolist())}. Give each gauge's "
+            "latitude and longitude with --stations, or choose the other gauges with --station."
+        )
+    outlines = list(boundaries.outlines.values())
+    away, exchanged = _outside_km(outlines, north, east), _outside_km(outlines, east, north)
+    nearest = away.min(axis=0)
+    swapped = (nearest > FARTHEST_KM) & (exchanged.min(axis=0) < np.minimum(nearest / 10, 100))
+    if swapped.any():
+        raise InputError(
+            f"Latitude and longitude look swapped for {listed(names[swapped].tolist())}: that is "
+            f"{nearest[swapped].min():,.0f} km from {boundaries.source}, but close by the other "
+            f"way round. Exchange them in --stations{', or in the boundary' * bool(swapped.all())}."
+        )
+    far = dict(zip(boundaries.outlines, away.min(axis=1) > FARTHEST_KM, strict=True))
+    if all(far.values()):
+        raise InputError(
+            f"{boundaries.source}: the nearest gauge, {str(names[nearest.argmin()])!r}, is "
+            f"{nearest.min():,.0f} km away. Check the projection, the signs of the positions, "
+            "and that latitude and longitude are not swapped."
+        )
+    if not any(far.values()):
+        return boundaries
+    note = f"Basins with no gauge within {FARTHEST_KM} km were left out: "
+    return boundaries._replace(
+        outlines={name: shape for name, shape in boundaries.outlines.items() if not far[name]},
+        notes=[*boundaries.notes, f"{note}{listed([name for name in far if far[name]])}."],
+    )
+
+
+def _outside_km(
+    outlines: list[shapely.Geometry], north: FloatArray, east: FloatArray
+) -> FloatArray:
+    """Return, on (basin, gauge), how far each gauge is outside a circle around each basin."""
+    rows = []
+    for outline in outlines:
+        plane = Plane.around(outline)
+        radius = plane.distance_km(*shapely.get_coordinates(outline.convex_hull).T[::-1]).max()
+        rows.append(plane.distance_km(north, east) - radius)
+    return np.nan_to_num(np.maximum(rows, 0), nan=np.inf)

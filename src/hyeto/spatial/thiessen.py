@@ -1,0 +1,65 @@
+"""Thiessen weights: each gauge stands for the part of a basin that is nearest to it.
+
+w[i] = area(Voronoi cell of gauge i within the basin) / area(basin), on a plane.
+"""
+
+import numpy as np
+import shapely
+
+from hyeto.core.arrays import BoolArray, FloatArray
+
+_SAME_SPOT_DECIMALS = 3  # A metre, since the plane is in km.
+# Four far points close every cell, so one gauge, two, or gauges in a line are no special case.
+_FRAME = np.array([[-1.0, -1.1], [1.2, -1.0], [1.0, 1.3], [-1.4, 1.0]])
+
+
+class Thiessen:
+    """The weights of any subset of some gauges in some basins. Gauges at a spot share its cell."""
+
+    def __init__(self, gauges: FloatArray, basins: np.ndarray) -> None:
+        self.basins = basins
+        self._spots, self._spot_of = np.unique(
+            gauges.round(_SAME_SPOT_DECIMALS), axis=0, return_inverse=True
+        )
+        self._areas, self._tree = shapely.area(basins), shapely.STRtree(basins)
+        bounds = shapely.total_bounds(basins).reshape(2, 2)
+        self._diameter = float(np.hypot(*np.ptp(bounds, axis=0)))
+        self._distances = np.hypot(*(self._spots - bounds.mean(axis=0)).T)
+        self._frame = bounds.mean(axis=0) + _FRAME * 4 * (self._distances.max() + self._diameter)
+        self._shares: dict[bytes, FloatArray] = {}
+
+    def within_reach(self, reporting: BoolArray) -> BoolArray:
+        """Leave out gauges that are too far away to carry weight, along the last axis."""
+        distances = self._distances[self._spot_of]
+        nearest = np.where(reporting, distances, np.inf).min(axis=-1, keepdims=True)
+        return reporting & (distances <= nearest + self._diameter)
+
+    def cells(self, reporting: BoolArray) -> np.ndarray:
+        """Return the whole Voronoi cell of each reporting gauge."""
+        spots, spot_of = np.unique(self._spot_of[reporting], return_inverse=True)
+        sites = shapely.multipoints(np.vstack([self._spots[spots], self._frame]))
+        return shapely.get_parts(shapely.voronoi_polygons(sites, ordered=True))[spot_of]
+
+    def weights(self, reporting: BoolArray) -> FloatArray:
+        """Return the weights on (gauge, basin); a gauge that does not report has none."""
+        weights = np.zeros((len(reporting), len(self.basins)))
+        if not reporting.any():
+            return weights
+        cells, spots = self.cells(reporting), self._spot_of[reporting]
+        # A gap changes only the cells around it, so most have been measured already.
+        marks = np.c_[spots, shapely.area(cells), shapely.length(cells), shapely.bounds(cells)]
+        keys = [mark.tobytes() for mark in marks.round(6)]
+        if new := [at for at, key in enumerate(keys) if key not in self._shares]:
+            self._shares.update(
+                zip((keys[at] for at in new), self._measured(cells[new]), strict=True)
+            )
+        sharing = np.bincount(spots)[spots]
+        weights[reporting] = np.array([self._shares[key] for key in keys]) / sharing[:, None]
+        return weights
+
+    def _measured(self, cells: np.ndarray) -> FloatArray:
+        cell, basin = self._tree.query(cells)
+        shares = np.zeros((len(cells), len(self.basins)))
+        inside = shapely.intersection(cells[cell], self.basins[basin])
+        shares[cell, basin] = shapely.area(inside) / self._areas[basin]
+        return shares
