@@ -1,40 +1,49 @@
 """The one map that all parallel work goes through, and seeds that depend on the task alone."""
 
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import BrokenExecutor
+from contextlib import ExitStack, contextmanager
 from contextvars import Context, ContextVar
-from typing import TypeVar
+from functools import partial
+from typing import Any, TypeVar
 
 import joblib
 from joblib.parallel import LokyBackend
 from threadpoolctl import threadpool_limits
 
+from hyeto.core.cluster import Cluster, connected, workers_keep_dying
 from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+_MOST_DEATHS = 3
+
 _jobs: ContextVar[int | None] = ContextVar("jobs", default=None)
+_cluster: ContextVar[Cluster | None] = ContextVar("cluster", default=None)
 
 
 @contextmanager
-def using(jobs: int | None) -> Iterator[None]:
+def using(jobs: int | None, scheduler: str | None = None) -> Iterator[None]:
     """Let every map inside the block use this many cores; None or -1 is all of them.
 
-    Linear algebra stays on one thread, since its rounding depends on how the work is split.
+    Given the address of a Dask `scheduler`, its workers take the place of this machine's
+    processes. Linear algebra stays on one thread, since its rounding depends on how the work is
+    split.
     """
     if jobs is not None and jobs < 1 and jobs != -1:
         raise InputError(
             f"Cannot use --jobs {jobs}. Give 1 or more, or leave it out for all cores."
         )
-    token = _jobs.set(None if jobs == -1 else jobs)
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        _jobs.reset(token)
+    with ExitStack() as stack:
+        stack.callback(_jobs.reset, _jobs.set(None if jobs == -1 else jobs))
+        if scheduler is not None:
+            stack.callback(_cluster.reset, _cluster.set(stack.enter_context(connected(scheduler))))
+        stack.enter_context(threadpool_limits(1))
+        yield
 
 
 def parallel_map(
@@ -44,29 +53,63 @@ def parallel_map(
     *,
     threads: bool = False,
     count: int | None = None,
+    finished: Callable[[int, R], None] | None = None,
 ) -> list[R]:
     """Return `work(task)` for each task, in order. A map inside a worker runs in that worker.
 
-    `threads` suits work that releases the interpreter's lock; the rest runs in processes. Given
-    their `count`, tasks are drawn only as workers become free.
+    `threads` suits work that releases the interpreter's lock; the rest runs in processes, and is
+    repeated if its process dies. Given their `count`, tasks are drawn only as workers become free.
+    `finished` is called here, with a task's place and result, as soon as each ends.
     """
     if count is None:
         tasks = list(tasks)
         count = len(tasks)
     jobs = min(_jobs.get() or joblib.cpu_count(), count)
-    if jobs > 1:
-        backend = "threading" if threads else LokyBackend(inner_max_num_threads=1)
-        pool = joblib.Parallel(jobs, backend=backend, return_as="generator")
-        results = pool(joblib.delayed(_alone)(work, task) for task in tasks)
+    ended: Iterable[tuple[int, R]]
+    if (cluster := _cluster.get()) and not threads:
+        ended = cluster.run(partial(_alone, work, *task) for task in enumerate(tasks))
+    elif jobs > 1:
+        ended = _on_cores(work, enumerate(tasks), jobs, threads)
     else:
-        results = map(work, tasks)
-    return list(track(results, description, count))
+        ended = enumerate(map(work, tasks))
+    results = {}
+    for place, result in track(ended, description, count):
+        results[place] = result
+        if finished:
+            finished(place, result)
+    return [results[place] for place in range(len(results))]
 
 
-def _alone(work: Callable[[T], R], task: T) -> R:
+def _on_cores(
+    work: Callable[[T], R], tasks: Iterator[tuple[int, T]], jobs: int, threads: bool
+) -> Iterator[tuple[int, R]]:
+    unfinished: dict[int, T] = {}
+    deaths: Counter[int] = Counter()
+
+    def calls() -> Iterator[Any]:
+        yield from (joblib.delayed(_alone)(work, *task) for task in list(unfinished.items()))
+        for place, task in tasks:
+            unfinished[place] = task
+            yield joblib.delayed(_alone)(work, place, task)
+
+    while max(deaths.values(), default=0) <= _MOST_DEATHS:
+        backend = "threading" if threads else LokyBackend(inner_max_num_threads=1)
+        # By default joblib would keep every task's large arrays in shared memory until the end.
+        pool = joblib.Parallel(jobs, backend, return_as="generator_unordered", max_nbytes=None)
+        try:
+            for place, result in pool(calls()):
+                del unfinished[place]
+                yield place, result
+            return
+        except BrokenExecutor:
+            deaths.update(list(unfinished))
+    raise workers_keep_dying()
+
+
+def _alone(work: Callable[[T], R], place: int, task: T) -> tuple[int, R]:
     context = Context()
     context.run(_jobs.set, 1)
-    return context.run(work, task)
+    return place, context.run(work, task)
 
 
 def seed_for(seed: int, *task: object) -> int:

@@ -60,7 +60,10 @@ class Backtest:
             assert isinstance(forecaster, Blend)
             borrows = too_short and known >= FEWEST_TO_BORROW[history.record.step]
             own = () if borrows else forecaster.learners[:1]
-            forecaster, too_short = Blend(own).led_by(Pooled()), too_short and not borrows
+            forecaster, too_short = (
+                Blend(own).led_by(Pooled(), leaning=6),
+                too_short and not borrows,
+            )
         stages: Sequence[Fitted]
         if too_short:
             fewest = 1 if model.is_reference else _FEWEST_IN_SEASON
@@ -71,7 +74,9 @@ class Backtest:
             stages = fit_forward(forecaster, history, target, until)
         if history.record.guidance and model.has_inputs:
             if model.is_auto:
-                forecaster = cast(Blend, forecaster).led_by(Learner(CensoredRegression(), Inputs()))
+                forecaster = cast(Blend, forecaster).led_by(
+                    Learner(CensoredRegression(), Inputs()), leaning=15
+                )
             stages = with_guidance(forecaster, stages, history, target)
             too_short = too_short and not cast(Guided, stages[-1]).by_lead
         return cls(model, history, request, stages, too_short)

@@ -59,9 +59,9 @@ class Blend:
         evidence = np.broadcast_to(self.evidence, (len(self.target.leads), len(candidates)))
         return softmax(prior + _TEMPER * evidence, axis=1) @ candidates
 
-    def led_by(self, member: Member) -> Self:
+    def led_by(self, member: Member, leaning: float) -> Self:
         """Return the blend with one more member, trusted most until the evidence says otherwise."""
-        return replace(self, learners=(member, *self.learners), leaning=6)
+        return replace(self, learners=(member, *self.learners), leaning=leaning)
 
     def fit(self, history: History, target: Target, until: int) -> Self:
         evidence = self.evidence + self._out_of_fold(history, until) if self.until >= 0 else 0.0

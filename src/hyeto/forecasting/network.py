@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.parallel import parallel_map, seed_for
@@ -86,29 +85,30 @@ class Network:
             rows = origins[~np.isnan(y).all(axis=1) & (rng.random(until) < share)]
             table = Inputs().table(history, target, until, "pooled")
             columns |= {column.name: column for column in table.columns}
-            tables.append(_frame(table, rows))
+            tables.append(
+                (
+                    history.record.stations[0],
+                    Table(table.columns, table.values[rows].astype(np.float32)),
+                )
+            )
             outcomes.append(y[rows])
-        X, y = pd.concat(tables, ignore_index=True), np.vstack(outcomes)
-        X, fits = X.fillna(X.mean()), []
         if len(sample) == len(able):
             # Told whose row it is, the model learns which neighbours and winds matter there.
             names = [_identity(self.record.stations[station]) for station in sample]
-            whose = np.repeat(np.eye(len(sample), dtype=np.float32), list(map(len, tables)), axis=0)
-            X = pd.concat([X, pd.DataFrame(whose, X.index, names)], axis=1)
             columns |= {name: Column(name, SEASON, "identity") for name in names}
+        y, fits = np.vstack(outcomes), []
         for leads in lead_blocks(target.leads):
             own = tuple(column for column in columns.values() if column.lead in (None, *leads))
-            model = Committee(
-                tuple(column.role for column in own),
-                units=64,
-                epochs=14,
-                decay=0.3,
-                random_state=seed,
-            )
-            model.fit(
-                X[[column.name for column in own]].to_numpy(), y[:, np.isin(target.leads, leads)]
-            )
-            fits.append(Fit(model, leads, own))
+            X = np.empty((len(y), len(own)), np.float32)
+            for part, (station, table) in zip(
+                np.split(X, np.cumsum([len(y) for y in outcomes])[:-1]), tables, strict=True
+            ):
+                part[:] = _aligned(table, own, station)
+            for values in X.T:
+                values[np.isnan(values)] = np.nanmean(values, dtype=float)
+            roles = tuple(column.role for column in own)
+            model = Committee(roles, units=64, epochs=14, decay=0.3, random_state=seed)
+            fits.append(Fit(model.fit(X, y[:, np.isin(target.leads, leads)]), leads, own))
         return fits
 
 
@@ -136,12 +136,10 @@ class Pooled:
             yield from (normals.standard(origins + lead) for lead in self.target.leads)
         for fit in (fit for fit in self.fits if set(fit.leads) & set(self.target.leads)):
             own = self.target._replace(leads=fit.leads)
-            table = _frame(Inputs().table(history.guided(None), own, self.until, "pooled"), origins)
-            names = np.array(fit.inputs)
-            X = table.reindex(columns=names).to_numpy(copy=True)
-            if (whose := names == _identity(history.record.stations[0])).any():
-                identities = [column.role == "identity" for column in fit.columns]
-                X[:, identities] = whose[identities]
+            table = Inputs().table(history.guided(None), own, self.until, "pooled")
+            X = _aligned(
+                Table(table.columns, table.values[origins]), fit.columns, history.record.stations[0]
+            )
             each = fit.estimator.predict_distribution(fit.estimator.completed(X))
             yield from (
                 x for lead, x in zip(fit.leads, each, strict=True) if lead in self.target.leads
@@ -152,10 +150,16 @@ def _identity(station: str) -> str:
     return f"is {station}"
 
 
-def _frame(table: Table, rows: IntArray) -> pd.DataFrame:
-    return pd.DataFrame(
-        table.values[rows], columns=[column.name for column in table.columns], dtype=np.float32
-    )
+def _aligned(table: Table, columns: Sequence[Column], station: str) -> FloatArray:
+    """Return a station's rows under the pool's columns, with NaN for those that it lacks."""
+    places = {column.name: place for place, column in enumerate(table.columns)}
+    taken = np.array([places.get(column.name, -1) for column in columns])
+    X = np.where(taken >= 0, table.values[:, taken], np.nan)
+    whose = np.array([column.name == _identity(station) for column in columns])
+    if whose.any():
+        identities = np.array([column.role == "identity" for column in columns])
+        X[:, identities] = whose[identities]
+    return X
 
 
 def _neighbours(record: Record, until: int) -> list[Neighbours]:

@@ -38,7 +38,10 @@ class Scale:
 
     @classmethod
     def of(cls, values: FloatArray) -> Self:
-        mean, spread = values.mean(axis=0), values.std(axis=0)
+        mean = values.mean(axis=0, dtype=np.float64)
+        spread = np.sqrt(
+            np.square(values - mean.astype(values.dtype)).mean(axis=0, dtype=np.float64)
+        )
         return cls(mean, np.where(spread > 1e-12 * np.abs(mean), spread, 1.0))
 
     def apply(self, values: FloatArray) -> FloatArray:
@@ -54,7 +57,7 @@ class Regressor(RegressorMixin, BaseEstimator):
     def _training_rows(self, X: ArrayLike, y: ArrayLike, **rules: Any) -> tuple[Any, Any]:
         """Check the settings and the rows, and return the rows as floats."""
         checked(type(self), self.get_params(deep=False), type(self).__name__)
-        X, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, **rules)
+        X, y = validate_data(self, X, y, y_numeric=True, **{"dtype": np.float64} | rules)
         return X, y.astype(np.float64, copy=False)
 
     def _new_rows(self, X: ArrayLike) -> FloatArray:

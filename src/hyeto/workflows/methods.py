@@ -8,6 +8,7 @@ from hyeto.core.errors import InputError
 from hyeto.core.spec import parse
 from hyeto.decompose.catalog import DECOMPOSITIONS
 from hyeto.forecasting.catalog import MODELS
+from hyeto.forecasting.downscaling.catalog import DOWNSCALERS
 from hyeto.models.catalog import ESTIMATORS
 from hyeto.optimize.catalog import OPTIMIZERS
 from hyeto.records.formats import FORMATS
@@ -49,7 +50,7 @@ def listing() -> Listing:
     """Return the models, decompositions, optimizers and file formats."""
     models, decompositions, optimizers = (
         {name: entry.summary for name, entry in registry.items()}
-        for registry in (MODELS, DECOMPOSITIONS, OPTIMIZERS)
+        for registry in (MODELS | DOWNSCALERS, DECOMPOSITIONS, OPTIMIZERS)
     )
     return Listing(models, decompositions, optimizers, dict(FORMATS))
 

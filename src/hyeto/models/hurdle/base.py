@@ -13,6 +13,7 @@ from hyeto.distribution import WET_LEVELS, Distribution
 from hyeto.models.base import Regressor, Scale
 
 _SCORES = ndtri(np.append(np.maximum(WET_LEVELS, 0.002), Distribution.MEAN_OF_TAIL))
+_EITHER_FLOAT = [np.float64, np.float32]  # A network's pooled rows are too many to copy wider.
 
 
 @dataclass(repr=False, eq=False)
@@ -29,7 +30,7 @@ class HurdleModel(Regressor, ABC):
     gives_distribution: ClassVar[bool] = True
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        inputs, _ = self._training_rows(X, np.zeros(np.shape(X)[0]))
+        inputs, _ = self._training_rows(X, np.zeros(np.shape(X)[0]), dtype=_EITHER_FLOAT)
         depth = np.asarray(y, float).reshape(len(inputs), -1)
         self.single_, self.leads_ = np.ndim(y) == 1, depth.shape[1]
         roles = np.array(self.roles or ["state"] * inputs.shape[1])
@@ -63,9 +64,12 @@ class HurdleModel(Regressor, ABC):
 
     def _split(self, X: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Return the standardised inputs, held to four deviations, and the usual log odds."""
-        inputs = np.clip(self.scale_.apply(X[:, ~self.is_odds_]), -4, 4)
+        inputs = X.compress(~self.is_odds_, axis=1)
+        inputs -= self.scale_.mean
+        inputs /= self.scale_.spread
+        inputs = inputs.clip(-4, 4, out=inputs).astype(np.float32, order="C", copy=False)
         odds = X[:, self.is_odds_] if self.is_odds_.any() else np.zeros((len(X), self.leads_))
-        return inputs.astype(np.float32, order="C"), odds.astype(np.float32)
+        return inputs, odds.astype(np.float32)
 
     @abstractmethod
     def _fit(self, X: FloatArray, odds: FloatArray, wet: FloatArray, score: FloatArray) -> None:

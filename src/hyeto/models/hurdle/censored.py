@@ -14,9 +14,10 @@ from hyeto.models.base import Regressor, Scale
 
 POWER = 2 / 3
 # Ridge penalties on standardised columns, by role. Other columns are not read.
-_CENTRE = {"guided rain": 2, "guidance": 10, "guided shape": 30, "season": 300}
+_CENTRE = {"guided rain": 8, "guidance": 10, "guided shape": 30, "season": 300}
 _SPREAD = {"guided spread": 10, "guided rain": 200, "guided shape": 200, "season": 100}
 _BY_SEASON = 300
+_HALF_LIFE_ROWS = 900
 
 
 @dataclass(repr=False, eq=False)
@@ -38,13 +39,18 @@ class CensoredRegression(Regressor):
         (centre, spread), penalties = self._designs(inputs)
         target, wet, split = depth**POWER / self.unit_, depth > 0, centre.shape[1]
 
+        # Weather models are upgraded every year or so, and their errors change with them.
+        worth = 0.5 ** (np.arange(len(depth))[::-1] / _HALF_LIFE_ROWS)
+
         def loss(weights: FloatArray) -> tuple[float, FloatArray]:
             log_spread = np.clip(spread @ weights[split:], -8, 8)
             z = (target - centre @ weights[:split]) * np.exp(-log_spread)
             likelihood = log_expit(z) + wet * (log_expit(-z) - log_spread)
-            slope = expit(z) * (1 + wet) - 1
-            gradient = np.r_[-(slope * np.exp(-log_spread)) @ centre, (wet - slope * z) @ spread]
-            return weights**2 @ penalties / 2 - likelihood.sum(), gradient + penalties * weights
+            slope = worth * (expit(z) * (1 + wet) - 1)
+            gradient = np.r_[
+                -(slope * np.exp(-log_spread)) @ centre, (worth * wet - slope * z) @ spread
+            ]
+            return weights**2 @ penalties / 2 - worth @ likelihood, gradient + penalties * weights
 
         self.weights_ = minimize(loss, 0 * penalties, jac=True, method="L-BFGS-B").x
         return self

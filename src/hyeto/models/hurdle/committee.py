@@ -35,7 +35,8 @@ class Committee(HurdleModel):
         self.emphasis_ = np.array(
             [0.18 if _BACKGROUND.search(r) else 1.2 for r in self.roles_], X.dtype
         )
-        X, rng = X * self.emphasis_, np.random.default_rng(self.random_state)
+        X *= self.emphasis_
+        rng = np.random.default_rng(self.random_state)
         inputs, hidden, outputs = X.shape[1], self.members * self.units, 3 * self.leads_
         shapes = [
             (inputs, hidden),
