@@ -19,7 +19,7 @@ def tune(
     ] = "auto",
     optimizer: Annotated[
         list[str] | None,
-        Option(metavar="NAME", help="Such as gm-opa. Repeat it to compare several."),
+        Option(metavar="NAME", help="Repeat it to compare several. Default: guided-woa."),
     ] = None,
     budget: Annotated[int, Option(metavar="N", help="Evaluations for each run.")] = 100,
     repeats: Annotated[int, Option(metavar="N", help="Runs of each optimizer.")] = 1,

@@ -18,6 +18,8 @@ from hyeto.verify.significance import diebold_mariano
 
 SIGNIFICANCE = 0.05
 MANY_VARIABLES = 10
+# Two forecasts that are all but the same can differ steadily, by an amount that is of no use.
+LEAST_GAIN = 0.001
 
 Reason = Literal["unbeaten", "noise", "gain", "leaner", "default failed"]
 
@@ -75,7 +77,7 @@ def _mean(gains: FloatArray) -> float:
 
 
 def _chance(gains: FloatArray, lead: int) -> float:
-    """Return the one-sided p-value of a mean gain above zero; 1 if it cannot be tested."""
+    """Return the one-sided p-value of a mean gain above `LEAST_GAIN`; 1 if it cannot be tested."""
     known = gains[~np.isnan(gains)]
-    statistic, p_value = diebold_mariano(known, lead + int(len(known) ** (1 / 3) / 2))
+    statistic, p_value = diebold_mariano(known - LEAST_GAIN, lead + int(len(known) ** (1 / 3) / 2))
     return p_value / 2 if statistic > 0 else 1.0

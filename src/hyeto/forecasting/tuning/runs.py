@@ -16,7 +16,7 @@ from hyeto.optimize.driver import Limits
 from hyeto.optimize.evaluation import Outcome
 from hyeto.optimize.trials import Candidate, Trial, best_of, search
 
-DEFAULT_OPTIMIZER = "tpe"
+DEFAULT_OPTIMIZER = "guided-woa"
 CONTROL = "random"
 MOST_EVALUATIONS = 1_000_000
 STAGES: dict[str, list[tuple[str, ...]]] = {
