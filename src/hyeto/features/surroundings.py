@@ -13,6 +13,8 @@ from hyeto.features.table import Column, Feature
 from hyeto.records.record import RAIN, Record
 
 NEIGHBOURS = "neighbours"
+NEAR, REGION = 8, 20
+"""How many stations make up the near ring, and the wider one that shows what is on its way."""
 
 
 @dataclass(frozen=True)
@@ -38,38 +40,42 @@ class Surroundings:
     def features(
         self, own: Mapping[str, FloatArray], seasons: Seasons, until: int
     ) -> Iterator[Feature]:
-        """Yield each neighbour's rain, and every variable's mean and slope around the station.
+        """Yield the near neighbours' rain, and every variable's mean and slope over each ring.
 
-        `own` names the variables. The slope says what lies upwind, whichever way that is.
+        `own` holds the station's other variables, standardised. The slope says what lies upwind,
+        whichever way that is.
         """
         known = self.known_by(until)
-        if not known.names:
-            return
         places = [self.record.stations.index(name) for name in known.names]
-        for variable in [RAIN, *own]:
+        rings = {NEIGHBOURS: NEAR} | ({"region": REGION} if len(places) > NEAR else {})
+        for variable in [RAIN, *own] if places else []:
             values = self.record.data.variables[variable].data[:, places]
             values = np.sqrt(values) if variable == RAIN else values
-            around = seasons.standardise(seasons.anomaly(values, until), until)
-            present = np.count_nonzero(~np.isnan(around), axis=1)
-            mean = np.nansum(around, axis=1) / (present + 0.5)
-            stem = f"neighbours_{variable}"
-            role = "neighbours' rain" if variable == RAIN else "neighbours' weather"
-            yield Column(f"{stem}[t]", NEIGHBOURS, role), mean
-            yield Column(f"{stem}[t-1]", NEIGHBOURS, f"{role} before"), lagged(mean, 2)
-            around = np.where(np.isnan(around), mean[:, None], around)
-            if known.offsets_km is not None:
-                east, north = (
-                    _slopes(known.offsets_km) @ (around - own.get(variable, mean)[:, None]).T
+            anomalies = seasons.standardise(seasons.anomaly(values, until), until)
+            for ring, count in rings.items():
+                around, stem = anomalies[:, :count], f"{ring}_{variable}"
+                mean = np.nansum(around, axis=1) / (
+                    np.count_nonzero(~np.isnan(around), axis=1) + 0.5
                 )
-                yield Column(f"{stem}_eastward[t]", NEIGHBOURS, "slope"), east
-                yield Column(f"{stem}_northward[t]", NEIGHBOURS, "slope"), north
-            if variable == RAIN:
-                for rank, series in enumerate(around.T, 1):
-                    yield Column(f"neighbour{rank}_rain[t]", NEIGHBOURS, "each neighbour"), series
-                    column = Column(
-                        f"neighbour{rank}_rain[t-1]", NEIGHBOURS, "each neighbour before"
-                    )
-                    yield column, lagged(series, 2)
+                role = f"{ring} {'rain' if variable == RAIN else 'weather'}"
+                yield Column(f"{stem}[t]", NEIGHBOURS, role), mean
+                if ring == NEIGHBOURS:
+                    yield Column(f"{stem}[t-1]", NEIGHBOURS, f"{role} before"), lagged(mean, 2)
+                around = np.where(np.isnan(around), mean[:, None], around)
+                if known.offsets_km is not None:
+                    relative = around - own.get(variable, mean)[:, None]
+                    east, north = _slopes(known.offsets_km[:count]) @ relative.T
+                    yield Column(f"{stem}_eastward[t]", NEIGHBOURS, f"{ring} slope"), east
+                    yield Column(f"{stem}_northward[t]", NEIGHBOURS, f"{ring} slope"), north
+                if variable == RAIN and ring == NEIGHBOURS:
+                    yield from _one_by_one(around)
+
+
+def _one_by_one(rain: FloatArray) -> Iterator[Feature]:
+    for rank, series in enumerate(rain.T, 1):
+        yield Column(f"neighbour{rank}_rain[t]", NEIGHBOURS, "each neighbour"), series
+        column = Column(f"neighbour{rank}_rain[t-1]", NEIGHBOURS, "each neighbour before")
+        yield column, lagged(series, 2)
 
 
 def _slopes(offsets_km: FloatArray) -> FloatArray:

@@ -12,7 +12,7 @@ from hyeto.distribution import Distribution
 from hyeto.features.history import History, Target
 from hyeto.features.inputs import SEASON, Inputs
 from hyeto.features.season import Seasons
-from hyeto.features.surroundings import Learnt, Surroundings
+from hyeto.features.surroundings import REGION, Learnt, Surroundings
 from hyeto.features.table import Column, Table
 from hyeto.forecasting.forecaster import fold_ends
 from hyeto.forecasting.learner import Fit, lead_blocks
@@ -21,7 +21,6 @@ from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import RAIN, Record
 from hyeto.spatial.neighbours import Neighbours, choose_neighbours
 
-NEIGHBOUR_COUNT = 8
 MOST_STATIONS, MOST_ROWS = 64, 120_000
 FEWEST_TO_BORROW = {"day": 180, "month": 12}
 """With this many values, a station can be measured against its own seasons and join the pool."""
@@ -167,4 +166,4 @@ def _neighbours(record: Record, until: int) -> list[Neighbours]:
     # A gauge that has fallen silent is of no use, however near it is.
     reporting = np.mean(~np.isnan(rain[-round(record.steps_per_year) :]), axis=0) >= 0.5
     anomalies = Seasons.of(record).anomaly(np.sqrt(rain), until)
-    return choose_neighbours(anomalies, *positions_of(record), reporting, NEIGHBOUR_COUNT)
+    return choose_neighbours(anomalies, *positions_of(record), reporting, REGION)
