@@ -5,7 +5,7 @@
 
 Warm is a later fit in one process. The other times are whole processes that fit once, with an
 empty compile cache (cold) and with the one that this leaves (rerun). The held-back costs show that
-both sides learnt the same; with `--dropout 0` they agree to rounding.
+both sides learnt the same; each draws its own dropout, which `--dropout 0` turns off.
 """
 
 import argparse
