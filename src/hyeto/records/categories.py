@@ -39,7 +39,7 @@ def encoded(name: str, cells: pd.Series, numbers: Numbers) -> dict[str, FloatArr
     counts = np.bincount(codes)
     if bearing := _from_compass(name, words, counts):
         return {label: values[codes] for label, values in bearing.items()}
-    if not numbers.are_text:
+    if np.mean(numbers.kinds == Kind.TEXT.value) < 0.1 and not numbers.are_text:
         return _from_degrees(name, numbers.values)
     known = np.where(numbers.kinds == Kind.GAP.value, np.nan, 1)
     if re.search(r"\bevents?\b", fold(name)):

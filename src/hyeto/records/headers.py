@@ -70,7 +70,17 @@ def header_by_numbers(rows: Sequence[Row]) -> Header | None:
     return None
 
 
-FINDERS = (header_by_names, header_by_dates, header_by_numbers)
+def header_by_positions(rows: Sequence[Row]) -> Header | None:
+    """Return the row that names latitude and longitude, as over a list of stations."""
+    for index, row in enumerate(rows[:_ROWS_UNDER_HEADER]):
+        if {"latitude", "longitude"} <= set(map(role, row)):
+            below = [at for at in range(index + 1, len(rows)) if _filled(rows[at])]
+            if below and all(len(rows[at]) == len(row) for at in below):
+                return _header(rows, index, below[0])
+    return None
+
+
+FINDERS = (header_by_names, header_by_positions, header_by_dates, header_by_numbers)
 
 
 def names_rain(row: Row) -> bool:

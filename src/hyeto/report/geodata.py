@@ -50,7 +50,7 @@ def geodata_files(
     shapes: Mapping[str, pd.Series],
 ) -> dict[str, bytes]:
     """Return STEM.nc for each table, and STEM.geojson for those about stations or basins."""
-    files = {}
+    files: dict[str, bytes] = {}
     tables = {stem: table for stem, table in tables.items() if len(table)}
     if "netcdf" in formats:
         files |= {f"{stem}.nc": _netcdf(table, stem, record) for stem, table in tables.items()}
@@ -118,6 +118,8 @@ def _netcdf(table: pd.DataFrame, stem: str, record: Record | None) -> bytes:
             variable.encoding["_FillValue"] = None
         elif variable.dtype.kind == "f":
             variable.encoding = {"zlib": True, "complevel": 1}
+    if {"coverage", "rain_mm"} <= set(data):
+        data = data.set_coords("coverage")  # It qualifies the rain, and is not weather.
     data.attrs = {"Conventions": "CF-1.8", "title": stem, "source": "hyeto"}
     if set(data.dims) == {"station", "time"} and "latitude" in data.coords:
         data.attrs["featureType"] = "timeSeries"

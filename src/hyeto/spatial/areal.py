@@ -110,9 +110,9 @@ class Basins:
         cells = np.empty(len(gauge), dtype=object)
         for plane, basins, gauges, thiessen in self._regions:
             own = np.isin(basin, basins)
-            whole = thiessen.cells(np.ones(len(gauges), dtype=bool))[
-                gauges.searchsorted(gauge[own])
-            ]
+            weighty = self.weights[np.ix_(gauges, basins)].any(axis=1)
+            whole, cell_of = thiessen.cells(weighty)
+            whole = whole[cell_of[gauges[weighty].searchsorted(gauge[own])]]
             inside = shapely.intersection(whole, thiessen.basins[basins.searchsorted(basin[own])])
             cells[own] = plane.in_degrees(inside)
         table = pd.DataFrame(

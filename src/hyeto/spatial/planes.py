@@ -63,8 +63,8 @@ class Plane:
 
     @cached_property
     def _projection(self) -> pyproj.Proj:
-        centre = {"lat_0": self.latitude, "lon_0": self.longitude}
-        return pyproj.Proj(proj="laea", ellps="WGS84", units="km", **centre)
+        centre = f"+lat_0={self.latitude} +lon_0={self.longitude}"
+        return pyproj.Proj(f"+proj=laea +ellps=WGS84 +units=km {centre}")
 
     def points(self, latitude: FloatArray, longitude: FloatArray) -> FloatArray:
         """Return a row of x and y for each position."""
@@ -72,8 +72,8 @@ class Plane:
 
     def distance_km(self, latitude: FloatArray, longitude: FloatArray) -> FloatArray:
         """Return the distance from the centre, along the ground."""
-        centre = np.broadcast_arrays(self.longitude, self.latitude, latitude)[:2]
-        return _EARTH.inv(*np.array(centre), longitude, latitude)[2] / 1000
+        east, north = (np.full(len(latitude), at) for at in (self.longitude, self.latitude))
+        return _EARTH.inv(east, north, longitude, latitude)[2] / 1000
 
     def flat(self, shape: shapely.Geometry) -> shapely.Geometry:
         """Return an unbroken shape on the plane. An edge is straight in degrees, so it bends."""
@@ -84,6 +84,6 @@ class Plane:
         """Return shapes on the plane as unbroken ones in degrees."""
 
         def back(xy: FloatArray) -> FloatArray:
-            return np.column_stack(self._projection(*xy.T, inverse=True))
+            return np.column_stack(self._projection(xy[:, 0], xy[:, 1], inverse=True))
 
         return unbroken(shapely.transform(shapely.segmentize(shapes, 5), back), self.longitude)

@@ -5,8 +5,9 @@ w[i] = area(Voronoi cell of gauge i within the basin) / area(basin), on a plane.
 
 import numpy as np
 import shapely
+from scipy.spatial import Voronoi
 
-from hyeto.core.arrays import BoolArray, FloatArray
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 
 _SAME_SPOT_DECIMALS = 3  # A metre, since the plane is in km.
 # Four far points close every cell, so one gauge, two, or gauges in a line are no special case.
@@ -23,9 +24,8 @@ class Thiessen:
         )
         self._areas, self._tree = shapely.area(basins), shapely.STRtree(basins)
         bounds = shapely.total_bounds(basins).reshape(2, 2)
-        self._diameter = float(np.hypot(*np.ptp(bounds, axis=0)))
-        self._distances = np.hypot(*(self._spots - bounds.mean(axis=0)).T)
-        self._frame = bounds.mean(axis=0) + _FRAME * 4 * (self._distances.max() + self._diameter)
+        self._centre, self._diameter = bounds.mean(axis=0), np.hypot(*np.ptp(bounds, axis=0))
+        self._distances = np.hypot(*(self._spots - self._centre).T)
         self._shares: dict[bytes, FloatArray] = {}
 
     def within_reach(self, reporting: BoolArray) -> BoolArray:
@@ -34,27 +34,32 @@ class Thiessen:
         nearest = np.where(reporting, distances, np.inf).min(axis=-1, keepdims=True)
         return reporting & (distances <= nearest + self._diameter)
 
-    def cells(self, reporting: BoolArray) -> np.ndarray:
-        """Return the whole Voronoi cell of each reporting gauge."""
+    def cells(self, reporting: BoolArray) -> tuple[np.ndarray, IntArray]:
+        """Return the whole Voronoi cells of the reporting gauges, and which cell is each one's."""
         spots, spot_of = np.unique(self._spot_of[reporting], return_inverse=True)
-        sites = shapely.multipoints(np.vstack([self._spots[spots], self._frame]))
-        return shapely.get_parts(shapely.voronoi_polygons(sites, ordered=True))[spot_of]
+        size = 2 ** np.ceil(np.log2(4 * (self._distances[spots].max() + self._diameter)))
+        # Qhull, since GEOS can give overlapping cells to gauges on a regular grid.
+        diagram = Voronoi(np.vstack([self._spots[spots] - self._centre, _FRAME * size]))
+        regions, cell_of = np.unique(diagram.point_region[spot_of], return_inverse=True)
+        corners = [diagram.regions[region] for region in regions]
+        cell = np.repeat(np.arange(len(corners)), list(map(len, corners)))
+        points = diagram.vertices[np.concatenate(corners)] + self._centre
+        return shapely.convex_hull(shapely.linestrings(points, indices=cell)), cell_of
 
     def weights(self, reporting: BoolArray) -> FloatArray:
-        """Return the weights on (gauge, basin); a gauge that does not report has none."""
-        weights = np.zeros((len(reporting), len(self.basins)))
-        if not reporting.any():
-            return weights
-        cells, spots = self.cells(reporting), self._spot_of[reporting]
+        """Return the weights on (gauge, basin), when at least one gauge reports."""
+        reporting = self.within_reach(reporting)
+        cells, cell_of = self.cells(reporting)
         # A gap changes only the cells around it, so most have been measured already.
-        marks = np.c_[spots, shapely.area(cells), shapely.length(cells), shapely.bounds(cells)]
+        marks = np.c_[shapely.area(cells), shapely.length(cells), shapely.bounds(cells)]
         keys = [mark.tobytes() for mark in marks.round(6)]
         if new := [at for at, key in enumerate(keys) if key not in self._shares]:
             self._shares.update(
                 zip((keys[at] for at in new), self._measured(cells[new]), strict=True)
             )
-        sharing = np.bincount(spots)[spots]
-        weights[reporting] = np.array([self._shares[key] for key in keys]) / sharing[:, None]
+        shares = np.array([self._shares[key] for key in keys]) / np.bincount(cell_of)[:, None]
+        weights = np.zeros((len(reporting), len(self.basins)))
+        weights[reporting] = shares[cell_of]
         return weights
 
     def _measured(self, cells: np.ndarray) -> FloatArray:

@@ -93,7 +93,7 @@ def _degrees(table: Table, column: str) -> FloatArray:
             negative = {found[1].upper(), found[5].upper()} & {"-", "S", "W"}
             values[row] = (parts[0] + parts[1] / 60 + parts[2] / 3600) * (-1 if negative else 1)
         elif np.isnan(values[row]):
-            raise table.error(f"{cells.iloc[row][:40]!r} is not in degrees. Correct it.", row)
+            raise table.error(f"{cells.iloc[row][:40]!r} is not in degrees. Correct it.", int(row))
     return values
 
 

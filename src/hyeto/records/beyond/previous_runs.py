@@ -10,10 +10,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 import numpy as np
+import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.records.beyond.leads import HOUR_S
-from hyeto.records.clocks import Timing
 from hyeto.records.dates import DAY_S
 
 # From a run's initial time until Open-Meteo serves it, with room for the slower global models.
@@ -35,11 +35,11 @@ def by_days_back(columns: Iterable[str]) -> dict[str, dict[int, str]]:
 
 
 def at_leads(
-    columns: Mapping[str, FloatArray], timing: Timing, notes: list[str]
+    columns: Mapping[str, FloatArray], rows: pd.DataFrame, notes: list[str]
 ) -> Iterator[tuple[int, dict[str, FloatArray]]]:
     """Yield each lead, and the variables from runs that were out in time for it."""
     variables = by_days_back(columns)
-    late = timing.clock.get("opened", np.full(len(timing.days), DAY_S)) > DAY_S - DELAY_S
+    late = np.asarray(rows.get("opened", np.full(len(rows), DAY_S))) > DAY_S - DELAY_S
     for lead in sorted({back - less for v in variables.values() for back in v for less in (0, 1)}):
         known = {}
         for name, backs in variables.items():
@@ -47,7 +47,8 @@ def at_leads(
             if lead and older is not None:
                 known[name] = older if fresh is None else np.where(late, older, fresh)
             elif fresh is not None and not late.all():
-                known[name] = np.where(late, _early_mean(fresh, late, timing), fresh)
+                early = pd.Series(fresh).mask(late).groupby([rows["station"], rows["date"]])
+                known[name] = np.where(late, early.transform("mean"), fresh)
                 notes.append(
                     f"Guidance at lead {lead} rests on the first {(DAY_S - DELAY_S) // HOUR_S} "
                     "hours of the day, because the runs for the rest were not out in time. Add "
@@ -55,10 +56,3 @@ def at_leads(
                 )
         if known:
             yield lead, known
-
-
-def _early_mean(values: FloatArray, late: np.ndarray, timing: Timing) -> FloatArray:
-    """Return the mean of the hours of each row's day that are not late."""
-    day = np.cumsum(np.diff(timing.days, prepend=timing.days[0]) != 0)
-    counts = np.bincount(day, ~late)
-    return (np.bincount(day, np.where(late, 0, values)) / np.where(counts, counts, np.nan))[day]

@@ -96,7 +96,7 @@ def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> lis
     if timing.clock:
         hint = "" if day.stated else " --day-ends and --timezone give the gauge's own."
         notes.append(f"{table.source}: guidance was summed into days that end at {day}.{hint}")
-    rows, columns = _known_in_time(table, rows, columns, runs, timing, notes)
+    rows, columns = _known_in_time(table, rows, columns, runs, notes)
     owners = _owners(table, stations, record, notes)
 
     seconds = _seconds(rows["date"].to_numpy(), timing.interval_s)
@@ -171,7 +171,6 @@ def _known_in_time(
     rows: pd.DataFrame,
     columns: dict[str, FloatArray],
     runs: Runs,
-    timing: Timing,
     notes: list[str],
 ) -> tuple[pd.DataFrame, dict[str, FloatArray]]:
     """Return the rows, with their leads, that were out before a forecast of their date."""
@@ -179,7 +178,7 @@ def _known_in_time(
         earlier = {column for backs in previous.values() for column in backs.values()}
         if stitched := [plain_name(column) for column in columns if column not in earlier]:
             notes.append(f"{table.source}: left out {listed(stitched)}. {previous_runs.STITCHED}.")
-        leads = dict(previous_runs.at_leads(columns, timing, notes))
+        leads = dict(previous_runs.at_leads(columns, rows, notes))
         absent = np.full(len(rows), np.nan)
         rows = pd.concat([rows.assign(lead=lead) for lead in leads or [0]], ignore_index=True)
         columns = {

@@ -54,7 +54,7 @@ SKILL = Scale("Skill against climatology", _GAIN_OR_LOSS, percent=True, divergin
 
 def can_map(record: Record) -> bool:
     """Say whether a map would show anything: a basin, or two stations with positions."""
-    return bool(record.outlines) or np.count_nonzero(np.isfinite(positions_of(record)[0])) > 1
+    return bool(record.outlines) or len(_places(record)) > 1
 
 
 def value_map(
@@ -88,14 +88,14 @@ def value_map(
             if outlines:
                 marks = _fill(axes, outlines, centre, array=panel.to_numpy(float), **look)
             else:
-                edge = {"edgecolors": INK, "linewidths": 0.3, "plotnonfinite": True}
+                edge: dict[str, Any] = {"edgecolors": INK, "linewidths": 0.3, "plotnonfinite": True}
                 marks = axes.scatter(east, north, size, panel.to_numpy(float), **edge, **look)
         if len(frames) == 1 and len(places) <= _MOST_LABELS:
             _label(frames[0], east, north, [words.label(at, 16, 1) for at in places.index])
         _colour_bar(figure, frames, marks, scale)
         return figure
 
-    return Chart(name, caption, draw, places.join(panels, rsuffix=" ").reset_index(), title)
+    return Chart(name, caption, draw, pd.concat([places, panels], axis=1).reset_index(), title)
 
 
 def forecast_maps(record: Record, forecast: pd.DataFrame) -> list[Chart]:
@@ -220,7 +220,8 @@ def _frames(
     frames = [figure.add_subplot(rows, columns, at + 1) for at in range(len(titles))]
     low, high = middle - spans / squeeze / 2, middle + spans / squeeze / 2
     for axes, title in zip(frames, titles, strict=True):
-        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect=1 / squeeze[0], title=title)
+        axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect=1 / squeeze[0])
+        axes.set_title(title)
         for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
             axis.set_major_locator(MaxNLocator(4 if columns == 1 else 3, steps=[1, 2, 5, 10]))
             axis.set_major_formatter(_in_degrees(sides))
@@ -266,7 +267,7 @@ def _label(axes: Axes, east: FloatArray, north: FloatArray, texts: Sequence[str]
 
 def _colour_bar(figure: Figure, frames: list[Axes], marks: Any, scale: Scale) -> None:
     wide = figure.get_figwidth() > COLUMN
-    shape = {"shrink": 0.5 if wide else 0.9, "aspect": 30, "pad": 0.03}
+    shape: dict[str, Any] = {"shrink": 0.5 if wide else 0.9, "aspect": 30, "pad": 0.03}
     bar = figure.colorbar(marks, ax=frames, location="bottom", label=scale.label, **shape)
     bar.ax.spines["outline"].set_visible(False)
     if scale.percent:
