@@ -16,6 +16,8 @@ from hyeto.models.hurdle.glm import HurdleGLM
 
 _ROLES = ("odds", "point", "point", "point")
 _FEWEST = 10
+_PROBES = 200
+_LEEWAY = 1.2
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,10 @@ class Calibrated:
 
     The regression sees out-of-fold forecasts only, and shrinks to the usual rain as far as they
     have shown no skill. `evidence` holds them: per lead, the regression's inputs and then y.
+
+    A model that is bolder than it was in those folds is reined in first, since the evidence does
+    not reach that far. `boldness` holds, per fit and lead, its mean square departure from normal
+    at the same few training `probes`.
     """
 
     model: PointModel
@@ -31,6 +37,8 @@ class Calibrated:
     target: Target = NO_TARGET
     evidence: tuple[FloatArray, ...] = ()
     calibrators: tuple[HurdleGLM | None, ...] = ()
+    probes: IntArray | None = None
+    boldness: tuple[FloatArray, ...] = ()
 
     @property
     def fits(self) -> tuple[Fit, ...]:
@@ -48,31 +56,31 @@ class Calibrated:
             for rows in evidence
         )
         model = self.model.fit(history, target, until)
-        return replace(
-            self,
-            model=model,
-            until=until,
-            target=target,
-            evidence=evidence,
-            calibrators=calibrators,
-        )
+        probes = np.arange(0, until, until // _PROBES + 1) if self.probes is None else self.probes
+        normals = history.normals(until, target.length)
+        boldness = [
+            np.mean((point["point_mm"] - normals.mean_mm(probes + lead, probes)) ** 2)
+            for lead, point in zip(target.leads, model.points(history, probes), strict=True)
+        ]
+        so_far = (*self.boldness, np.array(boldness))
+        return type(self)(model, until, target, evidence, calibrators, probes, so_far)
 
     def predict(self, history: History, origins: IntArray) -> Iterator[Prediction]:
         normals = history.normals(self.until, self.target.length)
+        tried = np.mean(self.boldness[:-1] or self.boldness, axis=0)
+        reins = np.minimum(_LEEWAY * np.sqrt(tried / (self.boldness[-1] + 1e-12)), 1)
         points = self.model.points(history, origins)
-        for lead, calibrator, point in zip(
-            self.target.leads, self.calibrators, points, strict=True
-        ):
+        each = zip(self.target.leads, self.calibrators, reins, points, strict=True)
+        for lead, calibrator, rein, point in each:
             steps = origins + lead
             if calibrator is None:
                 standard = normals.standard(steps)
             else:
-                signals = _signals(point["point_mm"], normals, steps, origins)
+                signals = _signals(point["point_mm"], normals, steps, origins, rein)
                 [standard] = calibrator.predict_distribution(signals)
             floored = {name: np.maximum(values, 0) for name, values in point.items()}
-            yield Prediction(
-                normals.to_mm(standard, steps, origins), floored.pop("point_mm"), floored
-            )
+            distribution = normals.to_mm(standard, steps, origins)
+            yield Prediction(distribution, floored.pop("point_mm"), floored)
 
     def _out_of_fold(self, history: History, until: int) -> Iterator[FloatArray]:
         normals = history.normals(self.until, self.target.length)
@@ -86,13 +94,14 @@ class Calibrated:
 
 
 def _signals(
-    point_mm: FloatArray, normals: Normals, steps: IntArray, origins: IntArray
+    point_mm: FloatArray, normals: Normals, steps: IntArray, origins: IntArray, rein: float = 1
 ) -> FloatArray:
     """Return the usual odds, and the point's departure from normal: plain, relative and in rank."""
     usual_mm, overall_mm = normals.mean_mm(steps, origins), normals.usual.mean().mean()
-    departure = point_mm - usual_mm
+    departure = rein * (point_mm - usual_mm)
     rank, usual_rank = (
-        normals.score(np.maximum(depth, 1e-6), steps, origins) for depth in (point_mm, usual_mm)
+        normals.score(np.maximum(depth, 1e-6), steps, origins)
+        for depth in (usual_mm + departure, usual_mm)
     )
     return np.column_stack(
         [
