@@ -50,7 +50,7 @@ def join(pieces: list[Readings], options: ReadOptions, notes: list[str]) -> Read
         coarse = [piece for piece in pieces if piece.interval_s >= DAY_S]
         pieces = [_days(_concatenated(fine), options, notes), *coarse]
     elif options.day_ends:
-        notes.append("--day-ends was not applied, because the record is not finer than daily.")
+        notes.append("--day-ends changed no total of the record, which is not finer than daily.")
     if monthly := [piece.source for piece in pieces if piece.monthly]:
         for piece in pieces:
             # A table with one date has no step of its own.

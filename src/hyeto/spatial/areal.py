@@ -12,6 +12,7 @@ import xarray as xr
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
+from hyeto.core.progress import track
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import RAIN, Record
 from hyeto.records.table import listed
@@ -94,7 +95,8 @@ class Basins:
             own = values[:, gauges]
             reporting = thiessen.within_reach(np.isfinite(own))
             patterns = pd.Series([row.tobytes() for row in np.packbits(reporting, axis=1)])
-            for steps in patterns.groupby(patterns).indices.values():
+            alike = patterns.groupby(patterns).indices.values()
+            for steps in track(alike, "Weighting the gauges", len(alike)):
                 if reporting[steps[0]].any():
                     weights = thiessen.weights(reporting[steps[0]])
                     means[np.ix_(steps, basins)] = np.nan_to_num(own[steps]) @ weights

@@ -10,6 +10,7 @@ from scipy.spatial import Voronoi
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 
 _SAME_SPOT_DECIMALS = 3  # A metre, since the plane is in km.
+_MOST_REMEMBERED = 100_000
 # Four far points close every cell, so one gauge, two, or gauges in a line are no special case.
 _FRAME = np.array([[-1.0, -1.1], [1.2, -1.0], [1.0, 1.3], [-1.4, 1.0]])
 
@@ -50,6 +51,8 @@ class Thiessen:
         """Return the weights on (gauge, basin), when at least one gauge reports."""
         reporting = self.within_reach(reporting)
         cells, cell_of = self.cells(reporting)
+        if len(self._shares) > _MOST_REMEMBERED:
+            self._shares.clear()
         # A gap changes only the cells around it, so most have been measured already.
         marks = np.c_[shapely.area(cells), shapely.length(cells), shapely.bounds(cells)]
         keys = [mark.tobytes() for mark in marks.round(6)]

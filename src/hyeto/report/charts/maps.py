@@ -223,7 +223,7 @@ def _frames(
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]), aspect=1 / squeeze[0])
         axes.set_title(title)
         for axis, sides in ((axes.xaxis, "WE"), (axes.yaxis, "SN")):
-            axis.set_major_locator(MaxNLocator(4 if columns == 1 else 3, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(5 - columns, steps=[1, 2, 5, 10], min_n_ticks=1))
             axis.set_major_formatter(_in_degrees(sides))
         axes.spines[:].set(visible=True, color=RULE)
         axes.grid()
