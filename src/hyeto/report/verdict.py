@@ -22,7 +22,7 @@ def verdicts(
         for model in by_model["skill"].mean().sort_values(ascending=False, kind="stable").index:
             subject = " at ".join([model] * named + [station] * several)
             sentence = (
-                "This is climatology itself, so it is no better than climatology."
+                "This is climatology itself, so no skill is claimed."
                 if (station, model) in as_climatology
                 else _verdict(by_model.get_group(model), step)
             )
