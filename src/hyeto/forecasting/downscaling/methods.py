@@ -1,0 +1,51 @@
+"""From a spec to a method of downscaling."""
+
+from typing import Any
+
+from hyeto.core.errors import InputError
+from hyeto.core.registry import Registry
+from hyeto.core.spec import parse
+from hyeto.forecasting.blending import Blend
+from hyeto.forecasting.catalog import MODELS
+from hyeto.forecasting.downscaling.balance import Balanced
+from hyeto.forecasting.downscaling.catalog import DOWNSCALERS
+from hyeto.forecasting.downscaling.mapping import QuantileMapping
+from hyeto.forecasting.downscaling.scene import FieldInputs
+from hyeto.forecasting.downscaling.sdsm import SDSM, SDSMForecaster
+from hyeto.forecasting.forecaster import Forecaster
+from hyeto.forecasting.learner import Learner
+from hyeto.forecasting.models import Model
+
+# Fields say far more than a gauge's past does, so the committee may learn longer and more freely.
+_COMMITTEE = {"members": 8, "epochs": 30, "decay": 0.2}
+
+
+class _FieldModel(Model):
+    @property
+    def inputs(self) -> FieldInputs:
+        return FieldInputs()
+
+
+def downscaler(model: Any) -> SDSM | QuantileMapping | None:
+    """Return the method, if it is one that only downscales."""
+    if not isinstance(model, str):
+        return None
+    *before, part = parse(model)
+    Registry("model", MODELS | DOWNSCALERS)[part.name]
+    if before or part.name in ("climatology", "persistence"):
+        raise InputError(
+            f"Cannot downscale with {model!r}: it reads the gauge's own rain, which a future does "
+            "not have. Use auto, sdsm, quantile-mapping or an estimator on its own."
+        )
+    return DOWNSCALERS.build(part.name, **part.settings) if part.name in DOWNSCALERS else None
+
+
+def on_fields(model: Model | SDSM) -> Forecaster:
+    """Return the forecaster, not yet fitted, whose inputs are the fields alone."""
+    if isinstance(model, SDSM):
+        return Balanced(SDSMForecaster(model)) if model.correct_bias else SDSMForecaster(model)
+    if model.is_auto:
+        committee = MODELS.build("committee", **_COMMITTEE, random_state=model.recipe.seed)
+        estimators = MODELS.build("glm"), committee
+        return Balanced(Blend(tuple(Learner(each, FieldInputs()) for each in estimators)))
+    return _FieldModel(model.name, model.recipe, model.regressor).forecaster()
