@@ -46,3 +46,18 @@ def test_a_folder_under_a_file_is_refused_beforehand(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(InputError, match="Cannot write"):
         check_folder(tmp_path / "file" / "out")
+
+
+@pytest.mark.parametrize("name", ["=plain", "needs, quotes"])
+def test_a_long_table_reads_back_like_a_short_one(name):
+    row = {
+        "s": name,
+        "date": pd.Timestamp("2020-02-29"),
+        "x": 1 / 3,
+        "gap": float("nan"),
+        "b": True,
+    }
+    short = pd.DataFrame([row])
+    long = csv_bytes(short.loc[[0] * 200_001]).splitlines()
+    assert long[:2] == csv_bytes(short).splitlines()
+    assert len(long) == 200_002

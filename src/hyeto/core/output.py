@@ -1,5 +1,6 @@
 """Writing results: whole or not at all, never over an input, and with text kept as text."""
 
+import io
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -11,6 +12,7 @@ import pandas as pd
 from hyeto.core.errors import InputError
 
 _FORMULA = r"^(?=[=+\-@\t\r])"
+_MANY_ROWS = 200_000
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -26,9 +28,34 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
             column = column.astype("str").str.replace(_FORMULA, "'", regex=True)
         columns[place] = column.array
     header = table.columns.astype("str").str.replace(_FORMULA, "'", regex=True)
-    return (
-        pd.DataFrame(columns).to_csv(index=False, header=list(header), lineterminator="\n").encode()
+    plain = pd.DataFrame(columns)
+    rows = _by_arrow(plain) if len(plain) > _MANY_ROWS else b""
+    text = plain[: 0 if rows else None].to_csv(
+        index=False, header=list(header), lineterminator="\n"
     )
+    return text.encode() + rows
+
+
+def _by_arrow(table: pd.DataFrame) -> bytes:
+    """Return the rows several times faster than pandas, or nothing if any needs quotes or times."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    buffer = io.BytesIO()
+    try:
+        columns = [pa.array(column) for _, column in table.items()]
+        for place, (_, column) in enumerate(table.items()):
+            if column.dtype.kind == "b":
+                columns[place] = pa.array(column.astype("str"))
+            elif column.dtype.kind == "M":
+                if (column.dt.normalize() < column).any():
+                    return b""
+                columns[place] = columns[place].cast(pa.date32())
+        options = csv.WriteOptions(include_header=False, quoting_style="none")
+        csv.write_csv(pa.table(columns, list(map(str, table))), buffer, options)
+    except pa.ArrowException:
+        return b""
+    return buffer.getvalue()
 
 
 def check_folder(folder: Path) -> None:
