@@ -29,7 +29,9 @@ _PUBLIC = {
     "forecast": "hyeto.workflows.forecast:forecast",
     "list": "hyeto.workflows.methods:listing",
     "minimize": "hyeto.optimize.minimize:minimize",
+    "outlook": "hyeto.workflows.outlook:outlook",
     "read": "hyeto.records.reader:read",
+    "score": "hyeto.workflows.score:score",
     "tune": "hyeto.workflows.tune:tune",
 }
 __all__ = [name for name in _PUBLIC if name != "list"]

@@ -11,6 +11,8 @@ from hyeto.cli.check import check
 from hyeto.cli.compare import compare
 from hyeto.cli.downscale import downscale
 from hyeto.cli.forecast import forecast
+from hyeto.cli.outlook import outlook
+from hyeto.cli.score import score
 from hyeto.cli.tune import tune
 from hyeto.core.errors import FitError, InputError
 
@@ -21,7 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (forecast, check, compare, tune, basin, downscale):
+for _command in (forecast, check, compare, tune, outlook, basin, downscale, score):
     app.command()(_command)
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from hyeto.core.errors import InputError
 from hyeto.records import limits
+from hyeto.records.beyond.cpt import cpt_tables, is_cpt
 from hyeto.records.headers import FINDERS, HEAD_ROWS, names_rain
 from hyeto.records.objects import dataset_table, frame_table
 from hyeto.records.table import NoTableError, Table, listed
@@ -66,6 +67,8 @@ def _tables(content: bytes, source: str, name: str, notes: list[str], nesting: i
         return [_parquet_table(content, source, stem)]
     if content.startswith(NETCDF):
         return [_netcdf_table(content, source, stem)]
+    if is_cpt(content):
+        return cpt_tables(content, source, stem)
     return [text_table(content, source, stem, notes)]
 
 

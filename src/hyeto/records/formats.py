@@ -7,5 +7,6 @@ FORMATS: dict[str, str] = {
     "excel": "Workbooks (.xlsx, .xls, .xlsb, .ods); every sheet that holds rain is read.",
     "parquet": "Parquet tables.",
     "netcdf": "CF NetCDF with a time dimension, for one station or many.",
+    "cpt": "Stations, grids and indices of IRI's Climate Predictability Tool, version 10.",
     "gzip, zip": "Any of these, compressed.",
 } | {dialect.name: dialect.summary for dialect in DIALECTS}

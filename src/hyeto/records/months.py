@@ -39,7 +39,11 @@ def days_of(record: Record) -> IntArray:
 
 def monthly_rain(record: Record) -> FloatArray:
     """Return the total of each month that a daily record touches, NaN unless it is whole."""
-    sums, counts, lengths = _sums(days_of(record), _with_accumulations(record))
+    return monthly_sums(days_of(record), _with_accumulations(record))
+
+
+def monthly_sums(days: IntArray, values: FloatArray) -> FloatArray:
+    sums, counts, lengths = _sums(days, values)
     return np.where(counts == lengths, sums.round(9), np.nan)
 
 

@@ -68,6 +68,10 @@ class Predictor:
         return replace(self, monthly=True, first=int(months_of(days)[0]), values=means)
 
 
+def delay_of(options: ReadOptions, monthly: bool) -> int:
+    return MONTHLY_DELAY_DAYS * monthly if options.delay is None else options.delay
+
+
 def with_predictors(record: Record, sources: Any, options: ReadOptions) -> Record:
     """Return a record with further variables: at each step, their latest published values."""
     record, predictors = read_predictors(record, sources, options)
@@ -139,7 +143,7 @@ def _of_table(
     timing = time_rows(table, dates, stations.codes, used, plain)
     monthly = timing.interval_s == MONTH_S
     steps = months_of(timing.days) if monthly else timing.days
-    delay = MONTHLY_DELAY_DAYS * monthly if options.delay is None else options.delay
+    delay = delay_of(options, monthly)
     if monthly or delay:
         notes.append(
             f"{table.source}: a value is used from {delay} days after its "

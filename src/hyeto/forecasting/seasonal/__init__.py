@@ -1,0 +1,1 @@
+"""Outlooks for a season: one value a year, so all stations are fitted at once."""

@@ -1,0 +1,150 @@
+"""One season's outlook with its hindcasts and their scores, as tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import InputError
+from hyeto.core.progress import track
+from hyeto.distribution import LEVELS, QUANTILES
+from hyeto.forecasting.seasonal.candidates import Signal
+from hyeto.forecasting.seasonal.normals import spi
+from hyeto.forecasting.seasonal.regression import FEWEST_YEARS
+from hyeto.forecasting.seasonal.sources import Issue
+from hyeto.forecasting.seasonal.years import TOO_SHORT, Base, Outlook
+from hyeto.records.beyond.seasons import Season
+from hyeto.records.dates import first_days
+from hyeto.verify.terciles import SCORES, categories, tercile_scores
+
+CHANCES = ["p_below", "p_normal", "p_above"]
+_YEARS_BEFORE_TESTING = 15
+
+
+class Plan(NamedTuple):
+    """`years` run from the record's first to the one forecast."""
+
+    season: Season
+    years: IntArray
+    issue: Issue
+    base: Base
+    test_from: pd.Timestamp | None
+    seed: int
+
+    @property
+    def starts(self) -> IntArray:
+        return self.season.starts(self.years)
+
+    def tested(self, totals: FloatArray) -> IntArray:
+        """Return the rows to hindcast: by default, all but the first 15 years or the first half."""
+        known = np.flatnonzero(np.isfinite(totals[:-1]).any(axis=1))
+        if self.test_from is None:
+            return known[int(np.clip(len(known) // 2, FEWEST_YEARS, _YEARS_BEFORE_TESTING)) :]
+        known = known[FEWEST_YEARS:]
+        return known[self.starts[known].astype("datetime64[M]") >= self.test_from.to_datetime64()]
+
+    def outlook(self, totals: FloatArray, signals: list[Signal], row: int) -> Outlook:
+        # Far ahead of a long season, last year's has not yet ended.
+        ends = first_days(self.starts[:row] + self.season.length) - 1
+        ended = ends <= self.issue.days(self.starts[row])
+        return Outlook.of(
+            self.years, np.where(ended[:, None], totals[:row], np.nan), signals, self.base
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """`observed` is on (hindcast, station). `overall` pools the stations of `skill`."""
+
+    plan: Plan
+    outlook: Outlook
+    hindcasts: list[Outlook]
+    observed: FloatArray
+    skill: pd.DataFrame
+    overall: dict[str, float]
+
+    @classmethod
+    def of(cls, plan: Plan, totals: FloatArray, signals: list[Signal]) -> Self:
+        """Hindcast and forecast `totals`, which are on (year, station).
+
+        A station whose hindcasts were no better than a third each is given a third each.
+        """
+        rows = plan.tested(totals)
+        hindcasts = [
+            plan.outlook(totals, signals, at) for at in track(rows, "Hindcasts", len(rows))
+        ]
+        shape, observed = (len(rows), totals.shape[1]), totals[rows]
+        chances = np.reshape([each.chances for each in hindcasts], (*shape, 3))
+        limits = np.reshape([each.limits for each in hindcasts], (-1, 2))
+        category = categories(observed.ravel(), limits).reshape(shape)
+        scored, years = np.isfinite(observed + chances[..., 0]), np.indices(shape)[0]
+        skill = pd.DataFrame(
+            [
+                tercile_scores(chances[own, at], category[own, at], rows[own], plan.seed)
+                for at, own in enumerate(scored.T)
+            ],
+            columns=SCORES,
+        )
+        overall = tercile_scores(chances[scored], category[scored], years[scored], plan.seed)
+        outlook = plan.outlook(totals, signals, len(totals) - 1)
+        outlook = outlook.as_usual(skill["rpss"].to_numpy() <= 0)
+        return cls(plan, outlook, hindcasts, observed, skill, overall)
+
+    def checked(self) -> Self:
+        season, base = self.plan.season, self.plan.base
+        if (self.outlook.masks == TOO_SHORT).all():
+            stated = base.stated and base.last < self.outlook.year
+            raise InputError(
+                f"An outlook needs {FEWEST_YEARS} years with a whole total for {season}, and the "
+                f"record has {self.outlook.base_years.max()}"
+                + (f" in {base.first}-{base.last}. Give another --base." if stated else ".")
+                + " A season with any day or month missing has no total."
+            )
+        if self.plan.test_from is not None and not self.hindcasts:
+            raise InputError(
+                f"No {season} from --test-from {self.plan.test_from:%Y-%m-%d} on has a total, with "
+                f"{FEWEST_YEARS} years before it. Give an earlier date, or none."
+            )
+        return self
+
+    def with_outlook_of(self, other: Self) -> Self:
+        return replace(self, outlook=other.outlook)
+
+    def all_years(self) -> Iterator[Outlook]:
+        yield from self.hindcasts
+        yield self.outlook
+
+
+def rain_columns(outlook: Outlook, exceed: list[float]) -> dict[str, np.ndarray]:
+    """Return an outlook's figures, which all come from its one distribution."""
+    forecast, usual = outlook.forecast, outlook.usual
+    quantiles, drought_mm = forecast.ppf(LEVELS), usual.ppf(ndtr(-1))[:, 0]
+    # Where zeros are so common that their own index is above -1, nothing is drought.
+    p_drought = np.where(usual.p_dry / 2 <= ndtr(-1), forecast.cdf(drought_mm), 0)
+    figures = {
+        **dict(zip(CHANCES, outlook.chances.T, strict=True)),
+        **dict(zip(("lower_mm", "upper_mm"), outlook.limits.T, strict=True)),
+        "normal_mm": usual.mean(),
+        "mean_mm": forecast.mean(),
+        "spi": spi(usual, quantiles[:, len(LEVELS) // 2]),
+        "p_drought": p_drought,
+        **{f"p_over_{depth:g}mm": 1 - forecast.cdf(depth) for depth in exceed},
+        **dict(zip(QUANTILES, quantiles.T, strict=True)),
+    }
+    return _where_known(outlook, figures)
+
+
+def wet_day_columns(outlook: Outlook, most: int) -> dict[str, np.ndarray]:
+    low, middle, high = outlook.forecast.ppf([0.1, 0.5, 0.9]).T.clip(max=most)
+    figures = {"wet_days": middle, "wet_days_low": low, "wet_days_high": high}
+    figures["wet_days_normal"] = outlook.usual.ppf(0.5)[:, 0].clip(max=most)
+    figures |= {f"wet_days_{x}": p for x, p in zip(CHANCES, outlook.chances.T, strict=True)}
+    return _where_known(outlook, figures)
+
+
+def _where_known(outlook: Outlook, figures: dict[str, FloatArray]) -> dict[str, np.ndarray]:
+    return {name: np.where(outlook.masks == TOO_SHORT, np.nan, x) for name, x in figures.items()}

@@ -1,0 +1,134 @@
+"""Grids from CPT files, NetCDF files and xarray objects."""
+
+import math
+import os
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from hyeto.core.arrays import IntArray
+from hyeto.core.errors import InputError
+from hyeto.records import limits
+from hyeto.records.beyond.cpt import is_cpt, read_cpt
+from hyeto.records.beyond.grids import UNDATED, Grid
+from hyeto.records.climate.cells import cell_degrees
+from hyeto.records.dates import first_days, months_of
+from hyeto.records.files import NETCDF, file_stem
+from hyeto.records.objects import decoded_times, is_rain, stated_units, time_variable
+
+# The names of IRI's Data Library and PyCPT, of Copernicus, and of others.
+_STARTS = ("S", "forecast_reference_time", "init", "init_time", "issued")
+_LEADS = ("L", "forecastMonth", "lead", "lead_time", "leadtime")
+_MEMBERS = ("M", "number", "member", "realization", "ensemble", "ens")
+
+
+def cpt_grids(source: Any) -> list[Grid]:
+    """Return the fields of a CPT file, or none if the source is something else."""
+    if not is_cpt(_head(source)):
+        return []
+    path = Path(source).expanduser()
+    limits.check_size(str(path), path.stat().st_size, "the file")
+    return read_cpt(path.read_bytes(), str(path), file_stem(path))
+
+
+def open_grids(source: Any) -> list[Grid]:
+    """Return the fields of a CPT file or a map in NetCDF or xarray, or none for anything else."""
+    if isinstance(source, xr.DataArray):
+        source = source.to_dataset(name=source.name or "field")
+    if isinstance(source, xr.Dataset):
+        return _dataset_grids(source, "The xarray object", "")
+    if not _head(source).startswith(NETCDF):
+        return cpt_grids(source)
+    path = Path(source).expanduser()
+    try:
+        with xr.open_dataset(path, engine="netcdf4", decode_times=False) as data:
+            return _dataset_grids(data, str(path), path.stem)
+    except (OSError, RuntimeError) as cause:
+        raise InputError(f"{path}: it cannot be opened ({cause}). Download it again.") from None
+
+
+def _head(source: Any) -> bytes:
+    if not isinstance(source, str | os.PathLike):
+        return b""
+    try:
+        with Path(source).expanduser().open("rb") as file:
+            return file.read(200)
+    except OSError as cause:
+        raise InputError(f"{source}: {cause.strerror}. Give the path of a file.") from None
+
+
+def _dataset_grids(data: xr.Dataset, source: str, stem: str) -> list[Grid]:
+    if {"Y", "X"} <= set(data.dims) and not cell_degrees(data):
+        data = data.rename(Y="latitude", X="longitude")
+    degrees = cell_degrees(data)
+    if not degrees or degrees[0].ndim != 2:
+        return []
+    times = xr.broadcast(*_times(data, source))
+    along, across = times[0].dims, degrees[0].dims
+    first, last, started = (np.asarray(each.transpose(*along).data).ravel() for each in times)
+    positions = np.column_stack([np.asarray(axis.data).ravel() for axis in degrees])
+    grids = []
+    for name, variable in data.data_vars.items():
+        if {*along, *across} <= set(variable.dims) and variable.dtype.kind in "fiu":
+            limits.check_values(source, math.prod(variable.shape))
+            others = [dim for dim in variable.dims if dim not in (*along, *across)]
+            for dim in (dim for dim in others if dim not in _MEMBERS and variable.sizes[dim] > 1):
+                raise InputError(
+                    f"{source}: {name!r} also runs along {dim!r}, which is not a time, a lead or "
+                    "a member. Keep one value of it."
+                )
+            mean = variable.mean(others) if others else variable
+            values = np.asarray(mean.transpose(*along, *across).data, float).reshape(len(first), -1)
+            label = "rain" if is_rain(variable) else str(name)
+            about = source, stem or label, label, stated_units(variable)
+            grids.append(Grid.joined([Grid(*about, first, last, started, values, positions)]))
+    if not grids:
+        raise InputError(f"{source}: no variable is a map at several times. Give another file.")
+    return grids
+
+
+def _times(data: xr.Dataset, source: str) -> list[xr.DataArray]:
+    """Return the first day, the last day and the run's start. Days are merged into months."""
+
+    def dated(name: str) -> xr.DataArray:
+        return xr.DataArray(_days(data, name, source), dims=data[name].dims)
+
+    def whole_months(first: xr.DataArray, last: xr.DataArray) -> list[xr.DataArray]:
+        return [
+            first.copy(data=first_days(months_of(first.data))),
+            last.copy(data=first_days(months_of(last.data) + 1) - 1),
+        ]
+
+    start = next((name for name in _STARTS if name in data.variables), None)
+    if lead := next((name for name in _LEADS if name in data.dims), None):
+        started = dated(start or time_variable(data, source))
+        if not str(data[lead].attrs.get("units", "1")).startswith(("month", "1")):
+            raise InputError(f"{source}: the leads in {lead!r} are not in months. Convert them.")
+        # Copernicus calls the month in which a run starts 1, and the others call it 0 or 0.5.
+        ahead = np.floor(data[lead].data).astype(int) - (lead == "forecastMonth")
+        months = started.copy(data=months_of(started.data)) + xr.DataArray(ahead, dims=lead)
+        first = months.copy(data=first_days(months.data))
+        return [*whole_months(first, first), started]
+    started = dated(start) if start else xr.DataArray(UNDATED)
+    if {"Ti", "Tf"} <= set(data.variables):
+        return [*whole_months(dated("Ti"), dated("Tf") - 1), started]
+    time = time_variable(data.drop_vars([start] if start else []), source)
+    if (bounds := data[time].attrs.get("bounds")) in data.variables:
+        attrs = {key: value for key, value in data[time].attrs.items() if key != "bounds"}
+        opens, closes = ((data[time].dims, edge, attrs) for edge in data[bounds].data.T)
+        data = data.assign(opens=opens, closes=closes)
+        return [*whole_months(dated("opens"), dated("closes") - 1), started]
+    return [*whole_months(dated(time), dated(time)), started]
+
+
+def _days(data: xr.Dataset, name: str, source: str) -> IntArray:
+    times = np.asarray(decoded_times(data, name, source))
+    if times.dtype.kind == "O":  # A model's own calendar, which may have a 30 February.
+        months = [(time.year - 1970) * 12 + time.month - 1 for time in times.ravel()]
+        days = first_days(np.array(months)) + [min(time.day, 28) - 1 for time in times.ravel()]
+        return days.reshape(times.shape)
+    if times.dtype.kind != "M" or np.isnat(times).any():
+        raise InputError(f"{source}: {name!r} does not hold dates. Give it CF units.")
+    return times.astype("datetime64[D]").astype(np.int64)
