@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from typer import Option
 
 import hyeto
-from hyeto.cli.options import Files, TestFrom, basins, forecasting, reading
+from hyeto.cli.options import Files, TestFrom, basins, cluster, forecasting, reading
 from hyeto.cli.running import command
 
 
-@command(forecasting, basins, reading)
+@command(forecasting, cluster, basins, reading)
 def compare(
     files: Files,
     model: Annotated[

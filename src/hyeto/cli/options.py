@@ -28,6 +28,23 @@ def basins(
 ) -> None: ...
 
 
+def cluster(
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+) -> None: ...
+
+
+def unattended(
+    archive: Annotated[
+        Path | None, Option(metavar="DIR", help="Also keep what is issued here, for hyeto score.")
+    ] = None,
+    max_age: Annotated[
+        int | None, Option(metavar="DAYS", help="Fail if the latest rain value is older than this.")
+    ] = None,
+) -> None: ...
+
+
 def forecasting(
     lead: Annotated[
         int | None, Option(metavar="N", help="Days or months ahead. Default: 3.")

@@ -6,11 +6,11 @@ import typer
 from typer import Option
 
 import hyeto
-from hyeto.cli.options import Files, TestFrom, forecasting, reading
+from hyeto.cli.options import Files, TestFrom, cluster, forecasting, reading
 from hyeto.cli.running import command
 
 
-@command(forecasting, reading)
+@command(forecasting, cluster, reading)
 def tune(
     context: typer.Context,
     files: Files,

@@ -53,7 +53,7 @@ def parallel_map(
     *,
     threads: bool = False,
     count: int | None = None,
-    finished: Callable[[int, R], None] | None = None,
+    finished: Callable[[int, R], object] | None = None,
 ) -> list[R]:
     """Return `work(task)` for each task, in order. A map inside a worker runs in that worker.
 

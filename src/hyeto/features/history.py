@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -64,14 +64,15 @@ class History:
 
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return what `compute` gave when it was first asked for under this key."""
-        if key not in self._kept:
-            self._kept[key] = compute()
-        return self._kept[key]
+        kept = self._kept.get(key)  # Looked up once, since another thread may forget it.
+        if kept is None:
+            kept = self._kept[key] = compute()
+        return cast(T, kept)
 
     def forget(self, kind: type) -> None:
         """Drop what is kept of one type, to free its memory."""
-        for key in [key for key, kept in self._kept.items() if isinstance(kept, kind)]:
-            del self._kept[key]
+        for key in [key for key, kept in self._kept.copy().items() if isinstance(kept, kind)]:
+            self._kept.pop(key, None)
 
     def shuffling(self, variable: str | None) -> Self:
         return replace(self, shuffled=variable)

@@ -33,11 +33,20 @@ def evaluate_each(
 ) -> list[Outcome]:
     """Return the outcomes in order, up to the first candidate that there was no time to start.
 
-    The first always starts. `keep` is called with each outcome at once, where it was computed.
+    The first always starts. `keep` is called in this process with each outcome, as it arrives.
     """
-    attempt = partial(_attempt, score, limits, keep)
-    tasks = list(enumerate(candidates))
-    outcomes = parallel_map(attempt, tasks, description) if parallel else map(attempt, tasks)
+
+    def finished(place: int, outcome: Outcome | None) -> Outcome | None:
+        if keep and outcome:
+            keep(candidates[place], outcome)
+        return outcome
+
+    attempt, tasks = partial(_attempt, score, limits), list(enumerate(candidates))
+    outcomes = (
+        parallel_map(attempt, tasks, description, finished=finished)
+        if parallel
+        else (finished(task[0], attempt(task)) for task in tasks)
+    )
     return list(filter(None, itertools.takewhile(bool, outcomes)))
 
 
@@ -48,7 +57,7 @@ def cause_of(error: Exception) -> str:
 
 
 def _attempt(
-    score: Callable[[Any], float], limits: Limits, keep: Keep | None, task: tuple[int, Any]
+    score: Callable[[Any], float], limits: Limits, task: tuple[int, Any]
 ) -> Outcome | None:
     place, candidate = task
     if place and limits.out_of_time:
@@ -59,7 +68,4 @@ def _attempt(
         failure = "" if value < math.inf else f"the score was {value}"
     except Exception as error:
         failure = cause_of(error)
-    outcome = Outcome(math.inf if failure else value, time.perf_counter() - started, failure)
-    if keep:
-        keep(candidate, outcome)
-    return outcome
+    return Outcome(math.inf if failure else value, time.perf_counter() - started, failure)

@@ -67,7 +67,7 @@ def search(
     single inputs of the best candidate: the optimizers find the inputs that matter quickly, but
     are slow to shed the rest.
 
-    Candidates are scored in parallel, and `keep(candidate, outcome)` is called in the worker as
+    Candidates are scored in parallel, and `keep(candidate, outcome)` is called in this process as
     each finishes. Give those outcomes back as `known`, by `Candidate.key`, and the same call
     replays the run without scoring them, then carries on as an unbroken run would.
     """

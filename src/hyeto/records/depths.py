@@ -11,7 +11,7 @@ from hyeto.records.cells import Kind, Numbers, is_code, read_numbers
 from hyeto.records.clocks import MONTH_S, Timing
 from hyeto.records.dates import DAY_S, first_days, months_of
 from hyeto.records.dialects import matching
-from hyeto.records.findings import Fault
+from hyeto.records.findings import STATION_LEFT_OUT, Fault
 from hyeto.records.layouts import VALUE
 from hyeto.records.names import fold, mentions_rain
 from hyeto.records.table import Table
@@ -109,6 +109,8 @@ class Depths:
 
     def _refuse_or_drop(self, rows: BoolArray, finding: str, remedy: str, share: float) -> None:
         """Drop a few bad values and say so; many mean that the column is misunderstood."""
+        if rows.any():
+            rows = self._without_bad_stations(rows, finding, share)
         count = np.count_nonzero(rows)
         if not count:
             return
@@ -125,6 +127,25 @@ class Depths:
         more = f", like {count - 1:,} more" if count > 1 else ""
         self.notes.append(f"{self.table.place(row)}: {what} was {_SET_MISSING}{more}.")
         self._drop(rows, finding)
+
+    def _without_bad_stations(self, rows: BoolArray, finding: str, share: float) -> BoolArray:
+        """Leave out the stations that have many bad values, if most have not. Return the rest."""
+        filled = np.bincount(self.stations, self.numbers.kinds != Kind.GAP)
+        counts = np.bincount(self.stations, rows)
+        bad = np.flatnonzero(counts > np.maximum(3, share * filled))
+        if 2 * len(bad) > np.count_nonzero(filled):
+            return rows
+        for station in bad:
+            at = np.flatnonzero(rows & (self.stations == station))[:1]
+            cell = str(self.table.frame[self.name].iloc[at[0]])[:30]
+            cause = f"{finding.format(cell)}, one of {counts[station]:,.0f} like it"
+            cause = f"{self.table.place(at[0])}: {cause}. Correct them, or pass --missing={cell}."
+            self.faults.append(
+                Fault(self.stations[at], self.timing.days[at], cause, STATION_LEFT_OUT)
+            )
+        theirs = np.isin(self.stations, bad)
+        self.values[theirs] = np.nan
+        return rows & ~theirs
 
     def _drop_text(self) -> None:
         kinds = self.numbers.kinds

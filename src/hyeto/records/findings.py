@@ -9,6 +9,7 @@ import pandas as pd
 from hyeto.core.arrays import IntArray
 from hyeto.records.record import Finding
 
+STATION_LEFT_OUT = "station left out"
 _MAX_RUNS = 200
 
 

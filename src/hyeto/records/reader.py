@@ -15,7 +15,7 @@ from hyeto.records.beyond.positions import with_positions
 from hyeto.records.clocks import day_end_s
 from hyeto.records.depths import check_assumed_mm
 from hyeto.records.files import file_stem, file_tables
-from hyeto.records.findings import date_of
+from hyeto.records.findings import STATION_LEFT_OUT, date_of
 from hyeto.records.joining import choose_stations, join, join_parts
 from hyeto.records.months import sum_to_months
 from hyeto.records.objects import dataset_table, frame_table, series_table
@@ -76,14 +76,27 @@ def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp |
         raise InputError("No record was given. Give a file, or a pandas or xarray object.")
     notes: list[str] = []
     last_day = None if last is None else (last - date_of(0)).days
-    pieces = []
+    pieces, refused = [], {}
     for source in sources:
-        parts = _parts(source_tables(source, notes), options, last_day, notes)
-        stem = file_stem(Path(source)) if isinstance(source, str | os.PathLike) else "gauge"
-        pieces += join_parts(parts, stem, notes)
+        is_file = isinstance(source, str | os.PathLike)
+        stem = file_stem(Path(source)) if is_file else "gauge"
+        try:
+            parts = _parts(source_tables(source, notes), options, last_day, notes)
+            pieces += join_parts(parts, stem, notes)
+        except InputError as error:
+            refused[stem] = error
+            if not (is_file and Path(source).is_file()) or len(refused) > len(sources) / 2:
+                raise
+    if not pieces and refused:
+        raise next(iter(refused.values()))
     if not pieces:
         raise InputError(f"The record starts after --issued {last:%Y-%m-%d}. Give a later date.")
     record = assemble(join(pieces, options, notes), notes)
+    # A file is done without only where each is a station: a lost piece would harm them all.
+    if refused and not 1 < len(pieces) == len(record.stations):
+        raise next(iter(refused.values()))
+    notes += [f"{stem} was left out. {error}" for stem, error in refused.items()]
+    record = replace(record, left_out={stem: str(error) for stem, error in refused.items()})
     _check_assumed_units(record, pieces, notes)
     paths = tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike))
     record = replace(record, notes=tuple(dict.fromkeys(notes)), sources=paths)
@@ -158,8 +171,15 @@ def _without_empty_stations(record: Record) -> Record:
     if not empty.any():
         return record
     names = np.array(record.stations)
-    note = f"Stations with no rain values were left out: {listed(names[empty].tolist())}."
-    return replace(_with_stations(record, names[~empty].tolist()), notes=(*record.notes, note))
+    bad = {
+        each.station: each.finding for each in record.findings if each.action == STATION_LEFT_OUT
+    }
+    causes = {name: bad.get(name, "It has no rain values.") for name in names[empty].tolist()}
+    notes = [f"{name} was left out. {causes[name]}" for name in causes if name in bad]
+    if blank := [name for name in causes if name not in bad]:
+        notes.append(f"Stations with no rain values were left out: {listed(blank)}.")
+    record = replace(record, notes=(*record.notes, *notes), left_out={**record.left_out, **causes})
+    return _with_stations(record, names[~empty].tolist())
 
 
 def _with_stations(record: Record, names: list[str]) -> Record:

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import InputError
 from hyeto.records.categories import encoded
 from hyeto.records.cells import Numbers, is_code
 from hyeto.records.clocks import MONTH_S, Timing, time_rows
@@ -13,8 +14,9 @@ from hyeto.records.columns import sort_columns
 from hyeto.records.dates import Dates
 from hyeto.records.dating import check_span, date_rows
 from hyeto.records.depths import Depths, option_unit, stated_unit
-from hyeto.records.findings import Fault
+from hyeto.records.findings import STATION_LEFT_OUT, Fault
 from hyeto.records.layouts import as_long
+from hyeto.records.names import MEASURE_ROLES
 from hyeto.records.options import ReadOptions
 from hyeto.records.stations import Stations, find_stations, positions
 from hyeto.records.table import Table, listed
@@ -93,9 +95,14 @@ def _measure(
         notes.append(
             f"{table.source}: each of the {len(columns.rain)} columns was taken as a gauge."
         )
+        taken = {*used, *columns.rain}
+        if unread := [name for name in table.with_role(*MEASURE_ROLES) if name not in taken]:
+            notes.append(
+                f"{table.source}: columns with no numbers were left out: {listed(unread)}."
+            )
     has_unreal = dates.unreal.any()
     real = ~dates.unreal if has_unreal else slice(None)
-    blocks, faults, units = [], [], []
+    blocks, faults, units, refused = [], [], [], []
     for gauge, (name, numbers) in enumerate(columns.rain.items()):
         units.append(
             option_unit(options.units)
@@ -107,7 +114,14 @@ def _measure(
             faults.append(_unreal_dates(table.frame[name], dates, codes))
             numbers.values[dates.unreal] = np.nan
         depths = Depths(table, name, numbers, codes, timing, notes, faults)
-        rain = depths.clean(units[-1])
+        try:
+            rain = depths.clean(units[-1])
+        except InputError as error:
+            refused.append(error)
+            if 2 * len(refused) > len(columns.rain):
+                raise refused[0] from None
+            faults.append(Fault(codes[:1], timing.days[:1], str(error), STATION_LEFT_OUT))
+            rain = np.full(len(codes), np.nan)
         block = {"station": codes, "day": timing.days, "rain": rain, "span": depths.spans}
         blocks.append(pd.DataFrame(block | timing.clock, copy=False)[real])
     rows = pd.concat(blocks, ignore_index=True)

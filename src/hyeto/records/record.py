@@ -44,7 +44,7 @@ class Record:
     every month dated the 1st, has a row, and a gap is NaN. `latitude` and `longitude` are
     coordinates on `station` where known. `notes` are assumptions that users must see, such as
     the unit or a column left out; `sources` are the files read. Where the stations are basins,
-    `outlines` has their shapes in degrees.
+    `outlines` has their shapes in degrees. `left_out` says why a station could not be read.
     """
 
     data: xr.Dataset
@@ -55,6 +55,7 @@ class Record:
     accumulations: tuple[Accumulation, ...] = ()
     guidance: Guidance | None = None
     outlines: Mapping[str, Any] = field(default_factory=dict)
+    left_out: Mapping[str, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return self.data.sizes["time"]

@@ -10,11 +10,13 @@ import msgspec
 import numpy as np
 import pandas as pd
 
+from hyeto.core.cluster import connected
 from hyeto.core.errors import InputError
 from hyeto.features.history import MAX_LEAD
 from hyeto.features.lags import parse_lags
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe, Request
+from hyeto.records.age import check_age
 from hyeto.records.beyond.reading import read_guidance
 from hyeto.records.options import ReadOptions
 from hyeto.records.reader import read
@@ -32,6 +34,7 @@ class Job:
     models: Sequence[Model]
     request: Request
     sources: tuple[Path, ...]
+    scheduler: str | None = None
 
     @classmethod
     def of(
@@ -51,6 +54,8 @@ class Job:
         lead: int | None = None,
         wet: float | None = None,
         exceed: Several = None,
+        scheduler: str | None = None,
+        max_age: int | None = None,
         **reading: Any,
     ) -> "Job":
         """Settle each setting: the argument, or else the first recipe's, or else the default."""
@@ -64,10 +69,14 @@ class Job:
         models = [Model(m.name, _changed(m.recipe, **shared), m.regressor) for m in models]
         for each in models:
             each.forecaster()
+        if scheduler is not None:
+            with connected(scheduler):
+                pass  # One that cannot be reached is reported before a long read.
 
         issued = None if issued is None else iso_date(issued, "--issued")
         beyond = {"stations": stations, "predictors": predictors}
         record = read(source, issued=issued, **beyond, **msgspec.to_builtins(options))
+        check_age(record, max_age, issued)
         if boundary is not None:
             from hyeto.spatial.areal import Basins
 
@@ -83,7 +92,7 @@ class Job:
                 f"{record.step}s ahead."
             )
         paths = tuple(Path(each) for each in recipes if not isinstance(each, Recipe))
-        return cls(record, _named_apart(models), request, record.sources + paths)
+        return cls(record, _named_apart(models), request, record.sources + paths, scheduler)
 
 
 def listed(value: Several) -> list[Any]:

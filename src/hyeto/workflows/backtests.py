@@ -12,6 +12,8 @@ from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import parallel_map, using
 from hyeto.distribution import Distribution
 from hyeto.features.history import History
+from hyeto.forecasting.archive import Forecast
+from hyeto.forecasting.archive_forecasts import rows_of
 from hyeto.forecasting.backtest import FEWEST_VALUES, Backtest
 from hyeto.forecasting.guided import FEWEST_GUIDED, Guided
 from hyeto.forecasting.hindcast import VERIFICATION
@@ -29,11 +31,16 @@ from hyeto.workflows.result import FAILURE_COLUMNS, Result
 
 # Worker processes take seconds to start, which a few stations would not repay.
 _FEWEST_FOR_PROCESSES = 6
+# A station's hindcast takes some 4 MB, far more than all its other tables.
+MOST_HINDCASTS = 25
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One model's tables at one station. The fitted model is kept only if it will be charted."""
+    """One model's tables at one station. The fitted model is kept only if it will be charted.
+
+    `evidence` holds the hindcast's columns that were asked for in place of the whole.
+    """
 
     forecast: pd.DataFrame
     hindcast: pd.DataFrame
@@ -42,6 +49,8 @@ class Outcome:
     notes: tuple[str, ...]
     backtest: Backtest | None
     ahead: Distribution | None = None
+    for_archive: Sequence[Forecast] = ()
+    evidence: pd.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -105,22 +114,34 @@ class Outcomes:
 
     @classmethod
     def of(
-        cls, job: Job, until: int, jobs: int | None, at_station: "AtStation | None" = None
+        cls,
+        job: Job,
+        until: int,
+        jobs: int | None,
+        at_station: "AtStation | None" = None,
+        evidence: Sequence[str] | None = None,
     ) -> "Outcomes":
-        """Train up to the step `until`, and test. `at_station` does that in another way."""
-        work = partial(
-            at_station or _at_station, models=job.models, request=job.request, until=until
-        )
-        names = job.record.stations
+        """Train up to the step `until`, and test. `at_station` does that in another way.
+
+        Given `evidence`, only those columns of each hindcast come back, and whole hindcasts only
+        from the first stations.
+        """
+        test = partial(at_station or _at_station, request=job.request, until=until)
+        work, names = partial(_trimmed, test, evidence), job.record.stations
+        few = len(names) < _FEWEST_FOR_PROCESSES
+        # A few stations would leave a cluster idle, so there each model is a task of its own.
+        batches = [[model] for model in job.models] if few and job.scheduler else [job.models]
         pool_seed = next((model.recipe.seed for model in job.models if model.is_auto), None)
-        with using(jobs):
+        with using(jobs, job.scheduler):
             network = Network.fit(job.record, job.request.target, until, pool_seed)
             # Made one by one, since together they hold every station several times over.
-            tasks = ((network.history(at), at < MOST_CHARTED) for at in range(len(names)))
-            if len(names) >= _FEWEST_FOR_PROCESSES:
-                results = parallel_map(work, tasks, "Stations", count=len(names))
-            else:
+            tasks = (
+                (at, network.history(at), each) for at in range(len(names)) for each in batches
+            )
+            if few and not job.scheduler:
                 results = list(map(work, tasks))
+            else:
+                results = parallel_map(work, tasks, "Stations", count=len(names) * len(batches))
         everything = [each for station in results for each in station]
         done = [each for each in everything if isinstance(each, Outcome)]
         failed = [each for each in everything if isinstance(each, Failure)]
@@ -146,6 +167,7 @@ class Outcomes:
         """Return the fields that every `Tested` result has, but for its verdicts."""
         record = self.job.record
         failures = [(each.station, each.model, str(each.error)) for each in self.failed]
+        unread = [(at, m.name, why) for at, why in record.left_out.items() for m in self.job.models]
         said = [
             *notes,
             *record.notes,
@@ -160,11 +182,25 @@ class Outcomes:
             "verification": self.table("hindcast"),
             "notes": list(dict.fromkeys(said)),
             "backtests": [each.backtest for each in self.done if each.backtest],
-            "failures": pd.DataFrame(failures, columns=FAILURE_COLUMNS),
+            "failures": pd.DataFrame(unread + failures, columns=FAILURE_COLUMNS),
         }
 
 
 AtStation = Callable[..., list[Outcome | Failure]]
+
+
+def _trimmed(
+    test: AtStation, evidence: Sequence[str] | None, task: tuple[int, History, Sequence[Model]]
+) -> list[Outcome | Failure]:
+    at, history, models = task
+    results = test((history, at < MOST_CHARTED), models=models)
+    for place, each in enumerate(results):
+        if evidence is not None and isinstance(each, Outcome):
+            # Copied, since a view would keep the whole table alive.
+            hindcast = each.hindcast if at < MOST_HINDCASTS else each.hindcast[:0].copy()
+            columns = each.hindcast[list(evidence)].copy()
+            results[place] = replace(each, hindcast=hindcast, evidence=columns)
+    return results
 
 
 def _at_station(
@@ -183,7 +219,9 @@ def _at_station(
             tables = backtest.forecast(), *backtest.verify()
             plain = backtest.too_short or model.is_reference
             kept = backtest if charted else None
-            return Outcome(*tables, plain, notes_on(backtest), kept, backtest.distributions())
+            ahead = backtest.distributions()
+            rows = list(rows_of(backtest, tables[0], ahead))
+            return Outcome(*tables, plain, notes_on(backtest), kept, ahead, rows)
         except (InputError, FitError) as error:
             return Failure(history.record.stations[0], model.name, error)
 

@@ -8,11 +8,15 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.errors import InputError
+from hyeto.core.parallel import using
+from hyeto.forecasting.archive import Folder, ForecastRun, add, check_archive
+from hyeto.forecasting.members import EVIDENCE, Traces, check_members
 from hyeto.forecasting.recipe import Recipe
 from hyeto.records.record import RAIN, Record
 from hyeto.report import terminal, words
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
+from hyeto.report.totals import totals_section
 from hyeto.report.verdict import verdicts
 from hyeto.workflows.arguments import Job, Several
 from hyeto.workflows.backtests import Outcomes, Tested
@@ -20,14 +24,20 @@ from hyeto.workflows.backtests import Outcomes, Tested
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class ForecastResult(Tested):
-    """`recipe` rebuilds the forecast from the data; it is None for a user's own regressor."""
+    """`recipe` rebuilds the forecast from the data; it is None for a user's own regressor.
+
+    Of a network, `hindcast` has the first 25 stations. `compare` gives every station's.
+    """
 
     forecast: pd.DataFrame
     skill: pd.DataFrame
     recipe: Recipe | None
+    members: pd.DataFrame | None = None
+    totals: pd.DataFrame | None = None
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"forecast": self.forecast, "skill": self.skill}
+        tables = {name: getattr(self, name) for name in ("forecast", "skill", "members", "totals")}
+        return {name: table for name, table in tables.items() if table is not None}
 
     def texts(self) -> dict[str, str]:
         return {"recipe.toml": self.recipe.to_toml()} if self.recipe else {}
@@ -37,7 +47,11 @@ class ForecastResult(Tested):
 
         tables = self.forecast, self.skill, self.verification, self.importance
         said: dict[str, Any] = {"verdicts": self.verdicts, "notes": self.notes}
-        return self._explained(forecast_page(self.record, *tables, **said, wet_mm=self.request.wet))
+        page = forecast_page(self.record, *tables, **said, wet_mm=self.request.wet)
+        if self.members is not None and self.totals is not None:
+            totals = totals_section(self.totals, self.members["member"].max(), self.record.step)
+            page = replace(page, sections=[page.sections[0], totals, *page.sections[1:]])
+        return self._explained(page)
 
     def summary(self) -> str:
         title = titled("Rain forecast", self.forecast["station"].unique())
@@ -58,10 +72,13 @@ def forecast(
     lead: int | None = None,
     exceed: Several = None,
     wet: float | None = None,
+    members: int | None = None,
     lags: Any = None,
+    guidance: Several = None,
     issued: Any = None,
     seed: int | None = None,
     jobs: int | None = None,
+    archive: Folder | None = None,
     **reading: Any,
 ) -> ForecastResult:
     """Forecast the `lead` steps (default 3) after the last rain value.
@@ -69,25 +86,50 @@ def forecast(
     `source` is a file, several, or a pandas or xarray object, and `reading` holds the options of
     `read`. `model` is a spec (default "auto") or a scikit-learn regressor; `recipe` is a saved
     one. `wet` (default 1 mm) is the least depth that counts as rain, and `exceed` lists depths
-    whose chance of being passed is wanted. Nothing after `issued` is used. The forecast is fitted
-    on all the data, and its verdict comes from folds that chain forward.
+    whose chance of being passed is wanted. `guidance` is a weather model's output, as files or
+    DataFrames. Nothing after `issued` is used. The forecast is fitted
+    on all the data, and its verdict comes from folds that chain forward. `members` asks for that
+    many traces, and for the totals to each lead. The forecast is also kept in the folder
+    `archive`, for `score`. With `max_age`, a record that ends more days ago than that is refused.
+    `scheduler` is the address of a Dask scheduler.
     """
+    check_archive(archive)
     settings = {"lead": lead, "exceed": exceed, "wet": wet, "lags": lags, "seed": seed}
-    job = Job.of(source, model, recipe, issued=issued, **settings, **reading)
+    job = Job.of(source, model, recipe, guidance=guidance, issued=issued, **settings, **reading)
     if len(job.models) > 1:
         raise InputError("A forecast takes one --model or one --recipe. Use compare for several.")
-    last = int(np.flatnonzero(job.record.data[RAIN].notnull().any("station"))[-1])
-    outcomes = Outcomes.of(replace(job, record=job.record.between(0, last + 1)), last, jobs)
+    if members is not None:
+        check_members(members, len(job.record.stations), job.request.lead)
+    last = int(np.flatnonzero(~np.isnan(job.record.data[RAIN].data).all(axis=1))[-1])
+    known = replace(job, record=job.record.between(0, last + 1))
+    outcomes = Outcomes.of(known, last, jobs, evidence=EVIDENCE if members else ())
     ahead, skill = outcomes.table("forecast"), outcomes.table("scores")
-    return ForecastResult(
+    result = ForecastResult(
         forecast=ahead,
         skill=skill,
+        **({} if members is None else _with_members(outcomes, members)),
         recipe=job.models[0].recipe if job.models[0].regressor is None else None,
         verdicts=verdicts(skill, job.record.step, outcomes.as_climatology),
         **outcomes.fields(
             *_about_dates(job.record, last, ahead), *_about_guidance(ahead, job.record.step)
         ),
     )
+    if archive is not None:
+        rows = [row for each in outcomes.done for row in each.for_archive]
+        add(archive, ForecastRun(step=job.record.step, wet_mm=job.request.wet, rows=rows))
+    return result
+
+
+def _with_members(outcomes: Outcomes, count: int) -> dict[str, Any]:
+    job, ahead = outcomes.job, outcomes.table("forecast")
+    done = dict(zip(ahead["station"].unique(), outcomes.done, strict=True))
+    margins = {station: each.ahead for station, each in done.items() if each.ahead}
+    held_out = {station: each.evidence for station, each in done.items()}
+    dates, seed = pd.DatetimeIndex(ahead["date"].unique()), job.models[0].recipe.seed
+    with using(1):
+        traces = Traces.learn(margins, held_out, job.record, job.request)
+        members = traces.members(dates, count, seed)
+        return {"members": members, "totals": traces.totals(ahead, job.request, seed)}
 
 
 def _about_dates(record: Record, last: int, ahead: pd.DataFrame) -> Iterator[str]:
@@ -101,7 +143,7 @@ def _about_dates(record: Record, last: int, ahead: pd.DataFrame) -> Iterator[str
             f"The record ends in {words.count(gap, step)} with no rain value, so it is forecast "
             f"from its last one, of {issued}."
         )
-    known = ~np.isnan(record.data[RAIN].to_numpy()[last::-1])
+    known = ~np.isnan(record.data[RAIN].data[last::-1])
     for station, late in zip(record.stations, known.argmax(axis=0), strict=True):
         if late:
             own = _iso(record.dates[last - late], step)

@@ -10,7 +10,8 @@ import msgspec
 import pandas as pd
 
 import hyeto
-from hyeto.core.errors import InputError
+from hyeto.core.errors import FitError, InputError
+from hyeto.core.output import write_files
 from hyeto.core.parallel import using
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe
@@ -27,6 +28,8 @@ from hyeto.report.verdict import verdicts
 from hyeto.workflows.arguments import Job, Several, listed
 from hyeto.workflows.backtests import Outcomes, Tested
 from hyeto.workflows.compare import first_test_step, with_climatology
+
+_OF_COMPARISONS = ["optimizers", "optimizer_tests"]
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -62,7 +65,7 @@ class TuneResult(Tested):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = ["trials", "scores", "inputs", "hindcast"]
-        names += ["optimizers", "optimizer_tests"] * (len(self.searches.runs) > 1)
+        names += _OF_COMPARISONS * (len(self.searches.runs) > 1)
         return {name: getattr(self, name) for name in names}
 
     def texts(self) -> dict[str, str]:
@@ -70,8 +73,10 @@ class TuneResult(Tested):
 
     def write(self, folder: str | PathLike[str], **options: Any) -> list[Path]:
         written = super().write(folder, **options)
+        stale = {f"{name}.csv" for name in _OF_COMPARISONS if name not in self.tables()}
+        write_files(Path(folder), {}, inputs=self.sources, stale=stale)
         if self.journal:
-            self.journal.path.unlink(missing_ok=True)
+            self.journal.close()
         return written
 
     def page(self) -> Page:
@@ -129,13 +134,19 @@ def tune(
     first, default = first_test_step(job, test_from), job.models[0].recipe
     # The search is handed no step of the test years, so it cannot use one.
     folds = Folds.of(job.record.between(0, first), job.request.lead)
+    journal = None
     try:
-        with using(jobs):
+        with using(jobs, job.scheduler):
             task = Task.of(default, folds)
             plan.stages(task)
             journal = None if checkpoint is None else _journal(Path(checkpoint), job, first)
             searches = Searches(task, list(runs_of(task, plan, journal)))
             decision = decide(task, [trial for run in searches.runs for trial in run.trials])
+    except FitError:
+        # Nothing is left to resume, and the next attempt will be with another model.
+        if journal:
+            journal.close()
+        raise
     finally:
         folds.release()
 

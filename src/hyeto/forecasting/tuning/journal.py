@@ -37,6 +37,10 @@ class Journal:
             )
         return cls(path)
 
+    def close(self) -> None:
+        """Delete the journal of a search that has ended."""
+        self.path.unlink(missing_ok=True)
+
     def outcomes(self) -> dict[str, Outcome]:
         """Return the outcomes by candidate. A line that a kill cut short is passed over."""
         outcomes = {}
@@ -47,8 +51,7 @@ class Journal:
         return outcomes
 
     def keep(self, candidate: Candidate, outcome: Outcome) -> None:
-        # One appending write cannot mix with another worker's, and the newline before it closes
-        # any line that was cut short.
+        # The newline comes first, to close any line that was cut short.
         try:
             with self.path.open("ab", buffering=0) as file:
                 file.write(b"\n" + json.dumps([candidate.key, *outcome]).encode())

@@ -1,0 +1,72 @@
+"""The report of `hyeto score`."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from hyeto.records.record import Record
+from hyeto.report import score_words, words
+from hyeto.report.charts import calibration, maps, series, skill
+from hyeto.report.findings import record_section
+from hyeto.report.page import Block, Page, Section, Table
+from hyeto.report.scores import WHAT_SKILL_IS, metric_tables
+from hyeto.report.stations import by_station, titled, where
+from hyeto.verify.scores import FEWEST_TO_TELL
+
+_LATEST = 10
+_AS_KNOWN = "Each forecast is set against the climatology that was known when it was issued."
+
+
+def score_page(
+    record: Record,
+    scores: pd.DataFrame,
+    hindcast: pd.DataFrame,
+    verdicts: Sequence[str],
+    notes: Sequence[str],
+    wet_mm: float,
+) -> Page:
+    """Return the skill so far, the latest forecasts beside the rain, and their calibration."""
+    stations, step = list(scores["station"].unique()), record.step
+    enough = scores[scores["n"] >= FEWEST_TO_TELL[step]]
+
+    def sections_of(station: str) -> list[Section]:
+        own, told = where(scores, station=station), where(enough, station=station)
+        blocks: list[Block] = [WHAT_SKILL_IS, Table(_AS_KNOWN, score_words.board(own, step))]
+        sections = [Section("Skill so far", blocks)]
+        fullest = own.loc[own["n"].idxmax()]
+        rows = where(hindcast, station=station, model=fullest["model"], lead=fullest["lead"])
+        rows = rows.dropna(subset="observed_mm")
+        title = f"Forecasts {words.ahead([fullest['lead']], step)} by {fullest['model']}"
+        if told.empty:
+            return sections + [Section(title, [_latest(rows, step)])] * (not rows.empty)
+        blocks.append(skill.skill_by_lead(told, step=step))
+        charts: list[Block] = [
+            _latest(rows, step),
+            series.hindcast_series(rows),
+            calibration.reliability_diagram(rows, wet_mm),
+            calibration.pit_histogram(rows),
+        ]
+        detail = where(told, model=fullest["model"]).head(3)
+        tables = metric_tables(detail, "lead", f"{step.capitalize()}s ahead")
+        return [*sections, Section(title, charts), Section("Scores in detail", tables, folded=True)]
+
+    def overview() -> Section:
+        table = Table(_AS_KNOWN, score_words.board(scores, step), sortable=True)
+        return Section("All stations", [*maps.skill_maps(record, enough), WHAT_SKILL_IS, table])
+
+    sections = [*by_station(stations, sections_of, overview), record_section(record)]
+    subtitle = score_words.extent(hindcast, step)
+    return Page(titled(score_words.TITLE, stations), verdicts, notes, sections, subtitle)
+
+
+def _latest(rows: pd.DataFrame, step: str) -> Table:
+    rows = rows.tail(_LATEST)[::-1]
+    ranges = zip(map(words.depth, rows["q10"]), map(words.depth, rows["q90"]), strict=True)
+    shown = {
+        step.capitalize(): [words.when(date, step) for date in rows["date"]],
+        "Chance of rain": [words.chance(p) for p in rows["p_wet"]],
+        "Range (mm)": [f"{low} to {high}" for low, high in ranges],
+        "Measured (mm)": [words.depth(depth) for depth in rows["observed_mm"]],
+    }
+    caption = "The latest forecasts. Expect more than the top of the range 1 time in 10."
+    return Table(caption, pd.DataFrame(shown))
