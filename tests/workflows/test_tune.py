@@ -149,6 +149,12 @@ def test_optimizers_are_compared_with_random_search_at_equal_budgets(fitted):
         assert title in page
 
 
+def test_when_every_candidate_fails_the_cause_is_given_and_nothing_is_left(tmp_path):
+    with pytest.raises(hyeto.FitError, match=r"Every candidate .* steps of history"):
+        tune(model="modwt(level=6,wavelet=sym4)+linear", budget=3, checkpoint=tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
 def test_a_time_limit_ends_the_search():
     result = tune(budget=1000, time_limit=1e-9)
     assert len(result.trials) < 5
