@@ -18,6 +18,7 @@ _PUBLIC = {
     "InputError": "hyeto.core.errors:InputError",
     "Recipe": "hyeto.forecasting.recipe:Recipe",
     "Record": "hyeto.records.record:Record",
+    "audit": "hyeto.workflows.audit:audit",
     "basin": "hyeto.workflows.basin:basin",
     "check": "hyeto.workflows.check:check",
     "compare": "hyeto.workflows.compare:compare",

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import hyeto
+from hyeto.cli.audit import audit
 from hyeto.cli.basin import basin
 from hyeto.cli.check import check
 from hyeto.cli.compare import compare
@@ -23,7 +24,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (forecast, check, compare, tune, outlook, basin, downscale, score):
+for _command in (forecast, check, compare, tune, audit, outlook, basin, downscale, score):
     app.command()(_command)
 
 
