@@ -24,6 +24,11 @@ FORMAT_1 = """{"kind": "forecast", "format": 1, "hyeto": "0.1.0", "written": "20
 "climatology_quantiles_mm": [1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1,1], "climatology_mm": 1.0,
 "persistence_mm": 0.0}]}"""
 
+OUTLOOK_1 = """{"kind": "outlook", "format": 1, "hyeto": "0.1.0", "written": "2020-02-20T07:00:00Z",
+"rows": [{"station": "Åre", "issued": "2020-02-01", "season": "MA", "year": 2020, "lead": 1,
+"base": "1991-2020", "masked": "", "p_below": 0.2, "p_normal": 0.3, "p_above": 0.5,
+"lower_mm": 100, "upper_mm": 200, "figures": {"spi": 0.4, "q10": 90, "q90": 400}}]}"""
+
 
 def gauge(name="Åre", days=5):
     dates = pd.date_range("2020-03-01", periods=days)
@@ -69,7 +74,7 @@ def test_what_was_issued_is_scored_against_the_climatology_of_its_day(tmp_path):
     near = (rain["date"].dt.day_of_year - rain["date"][851].day_of_year).abs() <= 15
     error = fell - np.quantile(rain["rain_mm"][near & (rain["date"] <= issued)], LEVELS)
     loss = np.maximum(LEVELS * error, (LEVELS - 1) * error).mean()
-    assert result.verification["climatology_pinball_mm"][0] == pytest.approx(loss, abs=1e-5)
+    assert result.forecasts.hindcast["climatology_pinball_mm"][0] == pytest.approx(loss, abs=1e-5)
     assert "after the rain had fallen" in result.summary()
 
 
@@ -151,3 +156,30 @@ def test_an_empty_or_unwritable_archive_is_refused(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(hyeto.InputError, match="another --archive"):
         hyeto.forecast("never read.csv", archive=tmp_path / "file")
+
+
+def test_an_outlook_of_format_1_scores_as_worked_by_hand(tmp_path):
+    (tmp_path / "outlook-2020-02-01-a.json").write_text(OUTLOOK_1, encoding="utf-8")
+    result = hyeto.score(tmp_path, gauge(days=61))
+    assert result.hindcast["observed_mm"].item() == 305
+    assert result.scores["rpss"].item() == pytest.approx(1 - (0.2**2 + 0.5**2) / (5 / 9))
+    assert "too few to tell" in result.summary()
+    assert hyeto.score(tmp_path, gauge(days=60)).scores["n"].item() == 0
+    both = hyeto.score(stored(tmp_path), gauge(days=61))
+    assert list(both.tables()) == ["hindcast", "scores", "outlook_hindcast", "outlook_scores"]
+    assert "Seasonal outlooks" in both.html()
+
+
+def test_ten_years_of_outlooks_get_a_verdict(tmp_path):
+    rain = weather(300, "month")[["date", "rain_mm"]]
+    made = [
+        hyeto.outlook(rain, "OND", issued=f"{year}-09-30", archive=tmp_path).outlook
+        for year in range(2005, 2015)
+    ]
+    made, result = pd.concat(made, ignore_index=True), hyeto.score(tmp_path, rain)
+    pd.testing.assert_frame_equal(result.hindcast[list(made)], made, atol=1e-6, check_dtype=False)
+    autumn = rain[rain["date"].dt.month >= 10].groupby(rain["date"].dt.year)["rain_mm"].sum()
+    np.testing.assert_allclose(result.hindcast["observed_mm"], autumn.loc[2005:])
+    assert "No better than climatology" in result.html()
+    with pytest.raises(hyeto.InputError, match="is stale"):
+        hyeto.outlook(rain, max_age=45)

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from typer import Option
 
 import hyeto
-from hyeto.cli.options import Files, reading
+from hyeto.cli.options import Files, reading, unattended
 from hyeto.cli.running import command
 
 
-@command(reading)
+@command(unattended, reading)
 def outlook(
     files: Files,
     season: Annotated[

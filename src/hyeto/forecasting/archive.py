@@ -17,7 +17,6 @@ from hyeto.core.output import check_folder, write_files
 FORMAT = 1
 
 Folder = str | PathLike[str]
-_Chance = Annotated[float, msgspec.Meta(ge=0, le=1)]
 _Quantiles = Annotated[list[float], msgspec.Meta(min_length=19, max_length=19)]
 
 
@@ -31,15 +30,33 @@ class Forecast(msgspec.Struct, frozen=True):
     date: datetime.date
     mean_mm: float
     point_mm: float
-    p_wet: _Chance
-    p_over_mm: dict[str, _Chance]
+    p_wet: float
+    p_over_mm: dict[str, float]
     quantiles_mm: _Quantiles
-    p_dry: _Chance
+    p_dry: float
     wet_quantiles_mm: Annotated[list[float], msgspec.Meta(min_length=48, max_length=48)]
     tail_excess_mm: float
     climatology_quantiles_mm: _Quantiles
     climatology_mm: float
     persistence_mm: float
+
+
+class Outlook(msgspec.Struct, frozen=True):
+    """A row of outlook.csv, with that day's tercile limits. `figures` has its other columns."""
+
+    station: str
+    issued: datetime.date
+    season: str
+    year: int
+    lead: int
+    base: str
+    masked: str
+    p_below: float | None
+    p_normal: float | None
+    p_above: float | None
+    lower_mm: float | None
+    upper_mm: float | None
+    figures: dict[str, float | None]
 
 
 def _now() -> datetime.datetime:
@@ -60,8 +77,12 @@ class ForecastRun(Run, frozen=True, kw_only=True, tag="forecast"):
     rows: Annotated[list[Forecast], msgspec.Meta(min_length=1)]
 
 
-AnyRun = ForecastRun
-_KINDS = ("forecast",)
+class OutlookRun(Run, frozen=True, kw_only=True, tag="outlook"):
+    rows: Annotated[list[Outlook], msgspec.Meta(min_length=1)]
+
+
+AnyRun = ForecastRun | OutlookRun
+_KINDS = ("forecast", "outlook")
 
 
 class _Version(msgspec.Struct):
@@ -88,7 +109,7 @@ def files_of(folder: Folder) -> list[Path]:
     paths = sorted(path for kind in _KINDS for path in Path(folder).rglob(f"{kind}-*.json"))
     if not paths:
         cause = "holds no forecasts" if Path(folder).is_dir() else "is not a folder"
-        raise InputError(f"{folder} {cause}. Give the folder that forecast --archive wrote to.")
+        raise InputError(f"{folder} {cause}. Give the folder that --archive named.")
     return paths
 
 

@@ -60,7 +60,7 @@ def observed_in(record: Record, stations: Any, dates: Any) -> FloatArray:
 
 
 def verified(run: ForecastRun, record: Record, wet_mm: float) -> pd.DataFrame:
-    """Return a run as a hindcast, with the columns that scoring needs and when it was `written`."""
+    """Return a run as a hindcast, with when it was `written` and when each step `ended`."""
 
     def column(name: str, kind: Any = None) -> np.ndarray:
         return np.array([getattr(row, name) for row in run.rows], kind)
@@ -85,6 +85,7 @@ def verified(run: ForecastRun, record: Record, wet_mm: float) -> pd.DataFrame:
             "climatology_pinball_mm": pinball(column("climatology_quantiles_mm"), observed),
             **{name: column(name) for name in ("p_dry", "climatology_mm", "persistence_mm")},
             "written": run.written,
+            "ended": record.date_at(record.steps_at(dates["date"]) + 1),
         }
     )
 

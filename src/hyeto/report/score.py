@@ -1,30 +1,23 @@
 """The report of `hyeto score`."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
 from hyeto.records.record import Record
-from hyeto.report import score_words, words
+from hyeto.report import outlook_charts, score_words, words
 from hyeto.report.charts import calibration, maps, series, skill
-from hyeto.report.findings import record_section
-from hyeto.report.page import Block, Page, Section, Table
+from hyeto.report.page import Block, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS, metric_tables
-from hyeto.report.stations import by_station, titled, where
+from hyeto.report.stations import by_station, renamed, where
 from hyeto.verify.scores import FEWEST_TO_TELL
+from hyeto.verify.significance import FEWEST
 
 _LATEST = 10
 _AS_KNOWN = "Each forecast is set against the climatology that was known when it was issued."
 
 
-def score_page(
-    record: Record,
-    scores: pd.DataFrame,
-    hindcast: pd.DataFrame,
-    verdicts: Sequence[str],
-    notes: Sequence[str],
-    wet_mm: float,
-) -> Page:
+def forecast_sections(
+    record: Record, scores: pd.DataFrame, hindcast: pd.DataFrame, wet_mm: float
+) -> list[Section]:
     """Return the skill so far, the latest forecasts beside the rain, and their calibration."""
     stations, step = list(scores["station"].unique()), record.step
     enough = scores[scores["n"] >= FEWEST_TO_TELL[step]]
@@ -54,9 +47,17 @@ def score_page(
         table = Table(_AS_KNOWN, score_words.board(scores, step), sortable=True)
         return Section("All stations", [*maps.skill_maps(record, enough), WHAT_SKILL_IS, table])
 
-    sections = [*by_station(stations, sections_of, overview), record_section(record)]
-    subtitle = score_words.extent(hindcast, step)
-    return Page(titled(score_words.TITLE, stations), verdicts, notes, sections, subtitle)
+    return by_station(stations, sections_of, overview)
+
+
+def outlook_section(hindcast: pd.DataFrame) -> Section:
+    """Return the latest outlooks beside the rain and, with enough years, their calibration."""
+    caption = "The chances that were issued, and the total that came."
+    blocks: list[Block] = [Table(caption, score_words.latest_outlooks(hindcast))]
+    scored = hindcast.dropna(subset=["p_below", "observed_mm"])
+    if scored["year"].nunique() >= FEWEST:
+        blocks += [outlook_charts.roc_diagram(scored), outlook_charts.reliability_diagram(scored)]
+    return renamed(Section("Seasonal outlooks", blocks), "outlooks")
 
 
 def _latest(rows: pd.DataFrame, step: str) -> Table:

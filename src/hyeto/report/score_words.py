@@ -1,15 +1,13 @@
 """What `hyeto score` says, in the terminal and at the top of its report."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
+from hyeto.forecasting.archive_outlooks import pooled_scores
 from hyeto.report import terminal, verdict, words
+from hyeto.report.outlook_words import outlook_columns
 from hyeto.report.scores import skill_columns
-from hyeto.report.stations import titled
 from hyeto.verify.scores import FEWEST_TO_TELL
-
-TITLE = "Issued forecasts scored"
+from hyeto.verify.significance import FEWEST
 
 
 def verdicts(scores: pd.DataFrame, step: str) -> list[str]:
@@ -45,25 +43,39 @@ def board(scores: pd.DataFrame, step: str) -> pd.DataFrame:
     return table
 
 
-def extent(hindcast: pd.DataFrame, step: str) -> str:
+def extent(hindcast: pd.DataFrame, what: str, step: str) -> str:
     span = words.period(hindcast["issued"].min(), hindcast["issued"].max(), step)
     known = hindcast["observed_mm"].count()
+    return f"{words.count(len(hindcast), what)} issued {span}; the rain is known for {known:,}."
+
+
+def outlook_verdict(hindcast: pd.DataFrame) -> str:
+    """Return one sentence on all the stations and seasons together."""
+    scores = pooled_scores(hindcast)
+    years = words.count(int(scores["n"]), "year")
+    if scores["n"] < FEWEST:
+        return (
+            f"Outlooks: the rain is known for {years}: too few to tell whether they are better "
+            f"than climatology. A verdict takes {FEWEST}."
+        )
+    rpss, low, high = (words.number(scores[name]) for name in ("rpss", "rpss_low", "rpss_high"))
+    claim = "Better" if scores["rpss_low"] > 0 else "No better"
     return (
-        f"{words.count(len(hindcast), 'forecast')} issued {span}; the rain is known for {known:,}."
+        f"Outlooks: {claim} than climatology: RPSS over all stations and seasons is {rpss} "
+        f"(95% interval {low} to {high}) on {years}."
     )
 
 
-def summary(
-    scores: pd.DataFrame,
-    hindcast: pd.DataFrame,
-    step: str,
-    sentences: Sequence[str],
-    notes: Sequence[str],
-) -> str:
-    shown = board(scores, step).head(5 * terminal.MOST_LINES)
-    return terminal.text(
-        f"{titled(TITLE, scores['station'].unique())}: {extent(hindcast, step)}",
-        terminal.table(shown.to_dict("list"), left=1 + ("Station" in shown)),
-        terminal.lines(sentences),
-        terminal.lines(notes, "Note: "),
-    )
+def latest_outlooks(hindcast: pd.DataFrame) -> pd.DataFrame:
+    """Return the last outlooks beside what came, those whose season has ended first."""
+    rows = hindcast.assign(ended=hindcast["observed_mm"].notna())
+    rows = rows.sort_values(["ended", "issued"], ascending=False).head(terminal.MOST_LINES)
+    shown = outlook_columns(rows, hindcast["station"].nunique() > 1)
+    shown = {name: shown[name] for name in list(shown)[: list(shown).index("Normal is") + 1]}
+    shown["Months ahead"] = list(rows["lead"])
+    return pd.DataFrame(shown | {"Measured (mm)": list(map(words.depth, rows["observed_mm"]))})
+
+
+def as_text(table: pd.DataFrame) -> str:
+    shown = table.head(5 * terminal.MOST_LINES).to_dict("list")
+    return terminal.table(shown, left=1 + ("Station" in table))

@@ -9,11 +9,14 @@ import pandas as pd
 
 from hyeto.core.errors import InputError
 from hyeto.core.parallel import using
+from hyeto.forecasting.archive import Folder, add, check_archive
+from hyeto.forecasting.archive_outlooks import run_of
 from hyeto.forecasting.seasonal.issuing import Issued, Office
 from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.forecasting.seasonal.sources import Sources
 from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.forecasting.seasonal.years import Base
+from hyeto.records.age import check_age
 from hyeto.records.beyond.cpt_writing import chances_text, totals_text
 from hyeto.records.beyond.seasons import Season
 from hyeto.records.options import ReadOptions
@@ -83,6 +86,8 @@ def outlook(
     stations: Any = None,
     seed: int | None = None,
     jobs: int | None = None,
+    archive: Folder | None = None,
+    max_age: int | None = None,
     **reading: Any,
 ) -> OutlookResult:
     """Forecast the total of each `season`, such as "OND" or "Jul", the next time that it comes.
@@ -92,7 +97,9 @@ def outlook(
     is the years that define normal, as in "1991-2020". Each season from `test_from` on is hindcast
     from the years before it. `exceed` lists totals whose chance of being passed is wanted, and
     `wet` (default 1 mm) is the least rain of a wet day. Nothing after `issued` is used.
+    `archive` and `max_age` are as for `forecast`.
     """
+    check_archive(archive)
     seasons = list(dict.fromkeys(map(Season.parse, listed(season))))
     normal, wet_mm = Base.parse(base), _depths(1 if wet is None else wet, "--wet")[0]
     thresholds = _depths(exceed, "--exceed")
@@ -104,6 +111,7 @@ def outlook(
         totals = Totals.read(
             _each(source), wet_mm, {"issued": issued, "stations": stations}, **reading
         )
+        check_age(totals.record, max_age, issued)
         options = ReadOptions.of(**reading)
         sources = Sources.read(totals.record, _each(predictors), _each(guidance), options)
         office = Office(totals, sources, normal, issued, test_from, thresholds, seed or 0)
@@ -115,6 +123,8 @@ def outlook(
         name: pd.concat([getattr(each, name) for each in done], ignore_index=True)
         for name in ("outlook", "hindcast", "skill")
     }
+    if archive is not None:
+        add(archive, run_of(tables["outlook"]))
     return OutlookResult(
         **tables,
         record=sources.record,

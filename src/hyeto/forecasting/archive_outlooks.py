@@ -1,0 +1,52 @@
+"""Outlooks on their way into the archive, and out of it beside the rain that fell."""
+
+import msgspec
+import numpy as np
+import pandas as pd
+
+from hyeto.forecasting.archive import Outlook, OutlookRun
+from hyeto.forecasting.seasonal.runs import CHANCES
+from hyeto.forecasting.seasonal.totals import Totals
+from hyeto.records.beyond.seasons import Season
+from hyeto.verify.terciles import categories, tercile_scores
+
+KEYS = ["station", "season", "year", "issued"]
+LIMITS = ["lower_mm", "upper_mm"]
+
+
+def run_of(outlook: pd.DataFrame) -> OutlookRun:
+    """Return the rows of outlook.csv as a run of the archive."""
+    table = outlook.assign(issued=outlook["issued"].dt.date).round(6)
+    named = [name for name in Outlook.__struct_fields__ if name != "figures"]
+    figures = table.drop(columns=named).select_dtypes("number").to_dict("records")
+    rows = zip(table[named].to_dict("records"), figures, strict=True)
+    return OutlookRun(rows=[Outlook(**row, figures=others) for row, others in rows])
+
+
+def verified(run: OutlookRun, totals: Totals) -> pd.DataFrame:
+    """Return a run as a hindcast, with when it was `written` and when each season `ended`."""
+    table = pd.DataFrame(map(msgspec.structs.asdict, run.rows)).astype({"issued": "datetime64[s]"})
+    figures = table[CHANCES + LIMITS].join(pd.DataFrame(table.pop("figures").tolist()))
+    words = table[["lead", "base", "masked"]]
+    table = table[["station", "issued", "season", "year"]].join([figures.astype(float), words])
+    parts = []
+    for (name, year), own in table.groupby(["season", "year"]):
+        season, columns = Season.parse(name), pd.Index(totals.record.stations)
+        fell = pd.Series(totals.of(totals.rain, season, np.array([year]))[0], columns)
+        ended = pd.Timestamp(np.datetime64(int(season.starts(year)) + season.length, "M"))
+        parts.append(own.assign(observed_mm=own["station"].map(fell), ended=ended))
+    return pd.concat(parts).assign(written=run.written)
+
+
+def pooled_scores(hindcast: pd.DataFrame) -> dict[str, float]:
+    """Return the scores of all the rows together. `n` counts years, which are resampled whole."""
+    rows = hindcast.dropna(subset=[*CHANCES, "observed_mm"])
+    category = categories(rows["observed_mm"].to_numpy(), rows[LIMITS].to_numpy())
+    return tercile_scores(rows[CHANCES].to_numpy(), category, rows["year"].to_numpy(), seed=0)
+
+
+def scores_of(hindcast: pd.DataFrame) -> pd.DataFrame:
+    """Return a row per station, season and lead, with the columns of an outlook's skill.csv."""
+    keys = ["station", "season", "lead"]
+    groups = hindcast.groupby(keys)
+    return pd.DataFrame(dict(zip(keys, at, strict=True)) | pooled_scores(own) for at, own in groups)

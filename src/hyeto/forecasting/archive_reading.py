@@ -1,0 +1,117 @@
+"""A whole archive beside the rain that fell."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import pandas as pd
+
+from hyeto.core.errors import InputError
+from hyeto.core.progress import track
+from hyeto.forecasting import archive_forecasts, archive_outlooks
+from hyeto.forecasting.archive import DamagedError, OutlookRun, load
+from hyeto.forecasting.seasonal.totals import Totals
+from hyeto.records.months import sum_to_months
+from hyeto.records.record import Record
+from hyeto.records.table import listed
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The runs as tables, the latest issue first. `forecasts` and `wet_mm` are by step."""
+
+    totals: Totals
+    stations: set[str] = field(default_factory=set)
+    forecasts: dict[str, list[pd.DataFrame]] = field(default_factory=dict)
+    wet_mm: dict[str, list[float]] = field(default_factory=dict)
+    outlooks: list[pd.DataFrame] = field(default_factory=list)
+    damaged: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, paths: Sequence[Path], totals: Totals) -> Self:
+        """Read the files one by one, keeping only their tables. A damaged one is passed over."""
+        found, record = cls(totals), totals.record
+        for path in track(paths[::-1], "Runs", len(paths)):
+            found._take(path)
+        if not found.stations:
+            raise InputError(found.damaged[0])
+        if found.stations & set(record.stations):
+            return found
+        if len(found.stations) > 1 or len(record.stations) > 1:
+            raise InputError(
+                f"The archive holds forecasts for {listed(sorted(found.stations))}, but the record "
+                f"has {listed(record.stations)}. Give the rain of those stations."
+            )
+        # A lone gauge takes its file's name, which need not be the one it was forecast from.
+        [name] = found.stations
+        renamed = replace(record, data=record.data.assign_coords(station=[name]))
+        found = cls.of(paths, replace(totals, record=renamed))
+        found.notes.append(f"The record's {record.stations[0]!r} was taken to be {name!r}.")
+        return found
+
+    def forecast_hindcast(self) -> tuple[Record, pd.DataFrame, float]:
+        """Return the record and hindcast at the finest step that both have, and what `p_wet` is."""
+        if not self.forecasts:
+            raise InputError("The forecasts are daily and the record is monthly. Give daily rain.")
+        record = self.totals.record if "day" in self.forecasts else self._monthly
+        if len(self.wet_mm) > 1:
+            other = "Add --step month" if record.step == "day" else "Give daily rain"
+            self.notes.append(f"There are daily and monthly forecasts. {other} for the others.")
+        if len(set(wet_mm := self.wet_mm[record.step])) > 1:
+            self.notes.append(f"--wet differs between runs, so p_wet is for {wet_mm[0]:g} mm.")
+        table = self._first_issued(self.forecasts[record.step], archive_forecasts.KEYS, "forecasts")
+        # A threshold that only some runs had would otherwise come last.
+        over = list(table.filter(regex="^p_over_"))
+        others = [name for name in table if name not in over]
+        at = others.index("p_wet") + 1
+        return record, table[[*others[:at], *over, *others[at:]]], wet_mm[0]
+
+    def outlook_hindcast(self) -> pd.DataFrame:
+        return self._first_issued(self.outlooks, archive_outlooks.KEYS, "outlooks")
+
+    def _take(self, path: Path) -> None:
+        try:
+            run = load(path)
+        except DamagedError as error:
+            self.damaged.append(str(error))
+            return
+        self.stations.update(row.station for row in run.rows)
+        if isinstance(run, OutlookRun):
+            self.outlooks.append(archive_outlooks.verified(run, self.totals))
+            return
+        (wet_mm := self.wet_mm.setdefault(run.step, [])).append(run.wet_mm)
+        record = self._monthly if run.step == "month" else self.totals.record
+        if record.step == run.step:
+            table = archive_forecasts.verified(run, record, wet_mm[0])
+            self.forecasts.setdefault(run.step, []).append(table)
+
+    @cached_property
+    def _monthly(self) -> Record:
+        record = self.totals.record
+        return record if record.step == "month" else sum_to_months(record)
+
+    def _first_issued(self, tables: list[pd.DataFrame], keys: list[str], what: str) -> pd.DataFrame:
+        """Return the rows of the record's stations, and of repeats the one written first."""
+        table, stations = pd.concat(tables, ignore_index=True), self.totals.record.stations
+        known = table["station"].isin(stations)
+        if not known.any():
+            raise InputError(f"None of the {what} is for {listed(stations)}. Give other stations.")
+        if absent := sorted(table.loc[~known, "station"].unique()):
+            self.notes.append(f"Not in the record, and so not scored: {listed(absent)}.")
+        table = table[known].sort_values([*keys, "written"])
+        if repeats := int(table.duplicated(keys).sum()):
+            self.notes.append(
+                f"Only the first issue counts. Repeated {what} left out: {repeats:,}."
+            )
+        table = table.drop_duplicates(keys, ignore_index=True)
+        # The extra day allows for the gauge's time zone.
+        delay = table.pop("written").dt.tz_localize(None) - table.pop("ended")
+        if late := int((delay > pd.Timedelta(days=1)).sum()):
+            self.notes.append(
+                f"{late:,} of the {len(table):,} {what} reached the archive after the rain had "
+                "fallen, so nobody could have acted on them."
+            )
+        return table
