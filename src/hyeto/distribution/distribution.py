@@ -101,10 +101,15 @@ class Distribution:
         """Return the quantiles given that it rains, at `levels` (rows by any number)."""
         place = np.clip(levels, 0, 1 - TAIL) / _SPACING
         below = np.minimum(place.astype(int), _LAST - 1)
+        place -= below
         flat = below + np.arange(0, self.wet_mm.size, _LAST + 1)[:, None]
-        low, high = self.wet_mm.take(flat), self.wet_mm.take(flat + 1)
-        depths = np.minimum(low + (place - below) * (high - low), high)
-        rows, columns = np.nonzero(levels > 1 - TAIL + 1e-12)
+        knots = self.wet_mm.ravel()
+        low, high = knots[flat], knots[1:][flat]
+        depths = place * (high - low)
+        # In place, since fresh arrays of this size cost more than the sums.
+        depths += low
+        np.minimum(depths, high, out=depths)
+        rows, columns = np.divmod(np.flatnonzero(levels > 1 - TAIL + 1e-12), levels.shape[1])
         beyond = np.maximum(1 - levels[rows, columns], 1e-16) / TAIL
         depths[rows, columns] += self._scale[rows] * (beyond**-TAIL_SHAPE - 1) / TAIL_SHAPE
         return depths

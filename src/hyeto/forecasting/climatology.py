@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -43,11 +44,11 @@ class Climatology:
         totals = history.observed(np.arange(self.until + 1), self.target.length, self.until)
         order: IntArray = np.argsort(totals)[: np.count_nonzero(~np.isnan(totals))]
         depths, places_seen = totals[order], place[order]
-        samples = []
-        for centre in range(places):
-            apart: IntArray = np.abs(np.arange(places) - centre)
-            apart = np.minimum(apart, period - apart)
-            sample = depths[(apart <= reach)[places_seen]]
+        distances: IntArray = np.abs(np.subtract.outer(np.arange(places), np.arange(places)))
+        distances, samples = np.minimum(distances, period - distances), []
+        near = np.ascontiguousarray((distances <= reach)[places_seen].T)
+        for apart, within in zip(distances, near, strict=True):
+            sample = depths.compress(within)
             if len(sample) < self.fewest:
                 needed = int(np.sort(apart[places_seen])[: self.fewest][-1])
                 sample = depths[apart[places_seen] <= needed]
@@ -56,9 +57,14 @@ class Climatology:
         return place, usual, np.array([sample.mean() for sample in samples])
 
 
+@lru_cache(maxsize=256)
+def _ranks(count: int) -> FloatArray:
+    return np.linspace(0, 1, count)
+
+
 def _empirical(sample: FloatArray) -> tuple[float, FloatArray, float]:
     """Return a sorted sample as a distribution whose reported quantiles are exactly NumPy's."""
-    ranks = np.linspace(0, 1, len(sample))
+    ranks = _ranks(len(sample))
     dry = np.count_nonzero(sample == 0)
     if dry == len(sample):
         return 1.0, np.zeros(len(WET_LEVELS)), 0.0
@@ -66,7 +72,8 @@ def _empirical(sample: FloatArray) -> tuple[float, FloatArray, float]:
     wet_mm = np.interp(p_dry + (1 - p_dry) * WET_LEVELS, ranks, sample)
     # The knots on both sides of a reported level take its value, so interpolation is exact.
     levels = LEVELS[p_dry < LEVELS]
-    above = np.searchsorted(WET_LEVELS, (levels - p_dry) / (1 - p_dry)).clip(1, len(WET_LEVELS) - 1)
+    above = np.searchsorted(WET_LEVELS, (levels - p_dry) / (1 - p_dry))
+    above = np.minimum(np.maximum(above, 1), len(WET_LEVELS) - 1)  # Quicker than clip on so few.
     wet_mm[above - 1] = wet_mm[above] = np.interp(levels, ranks, sample)
     excess_mm = np.maximum(sample[dry:] - wet_mm[-1], 0).mean() / TAIL
     return p_dry, wet_mm, max(excess_mm, 0.1 * wet_mm[-1])
