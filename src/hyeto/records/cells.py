@@ -17,10 +17,10 @@ from hyeto.records.units import Unit, unit_in
 COMMON_GAPS = ["", "NA", "null"]
 _GAP = re.compile(
     r"\W*|#.*|n\W?[ad]\W?|<na>|nan|nat|null|none|m|mq|mv|x+|s\W?[di]|missing|no ?data|falha|s|acum"
-    r"|nulo|s(in|em|/) ?da[td]os?|manquante?|fehlt|ontbreekt"
+    r"|nulo|s(in|em|/) ?da[td]os?|manquante?|fehlt|l[uü]e?cke|lacune|ontbreekt"
 )
 _ZERO = re.compile(
-    r"t|tr\.?|traces?|trazas?|tracos?|ip|spur(en)?|sp|nil|dry|< ?0?[.,]\d+ ?(mm|in)?"
+    r"t|tr\.?|traces?|trazas?|tracos?|ip|spur(en)?|s/?p|nil|dry|< ?0?[.,]\d+ ?(mm|in)?"
 )
 _NUMBER = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)(?P<digits>[.,]?\d(?:[\d.,]|[ '](?=\d{3}))*)(?P<power>e[-+]?\d+)?"

@@ -9,9 +9,10 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 from hyeto.records.cells import Numbers, read_numbers
 from hyeto.records.dialects import matching
-from hyeto.records.names import MEASURE_ROLES, fold, mentions_rain
+from hyeto.records.names import MEASURE_ROLES, fold, mentions_rain, role
 from hyeto.records.options import ReadOptions
 from hyeto.records.table import Table, listed
+from hyeto.records.units import MM, unit_in
 
 _OTHER_TITLES = "temperat|sunshine|humidity|pressure|discharge|evapora"
 _RATE = r"\b(rate|intensi\w+)\b"
@@ -24,7 +25,9 @@ class Columns(NamedTuple):
     others: dict[str, Numbers]
 
 
-def sort_columns(table: Table, used: list[str], daily: bool, options: ReadOptions) -> Columns:
+def sort_columns(
+    table: Table, used: list[str], daily: bool, options: ReadOptions, notes: list[str]
+) -> Columns:
     """Choose the rain among the columns that the dates and stations have not `used`."""
 
     @cache
@@ -51,12 +54,14 @@ def sort_columns(table: Table, used: list[str], daily: bool, options: ReadOption
             )
         if not rain:
             measured = {name: numbers(name) for name in free + in_mm if not numbers(name).are_text}
-            rain = _unnamed_rain(table, measured, daily)
+            rain = _unnamed_rain(table, measured, daily, notes)
     others = [name for name in free if name not in rain] if len(rain) == 1 else []
     return Columns({name: numbers(name) for name in rain}, {name: numbers(name) for name in others})
 
 
-def _unnamed_rain(table: Table, columns: dict[str, Numbers], daily: bool) -> list[str]:
+def _unnamed_rain(
+    table: Table, columns: dict[str, Numbers], daily: bool, notes: list[str]
+) -> list[str]:
     """Return the one column that must be the rain, or the columns of a network's gauges."""
     filled = [name for name, numbers in columns.items() if numbers.are_measured]
     like_rain = [name for name in filled if _like_rain(columns[name].values, daily)]
@@ -70,6 +75,10 @@ def _unnamed_rain(table: Table, columns: dict[str, Numbers], daily: bool) -> lis
             return hinted
     if filled and 2 * len(weather) < len(filled) and len(like_rain) >= 0.9 * len(filled):
         return filled
+    in_mm = [name for name in like_rain if name not in weather and unit_in(name) == MM]
+    if len(in_mm) == 1 and role(in_mm[0]) == "other" and not mentions_rain(in_mm[0]):
+        notes.append(f"{table.source}: {in_mm[0]!r} was taken as the rain. --rain names another.")
+        return in_mm
     if not filled and len(columns) == 1:
         return list(columns)
     raise table.error(

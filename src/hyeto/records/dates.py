@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.records.cells import read_numbers
-from hyeto.records.spellings import CLOCK, spell_clock, spell_date
+from hyeto.records.spellings import CLOCK, PACKED_TIME, spell_clock, spell_date
 from hyeto.records.table import Table
 
 DAY_S = 86400
@@ -87,7 +87,9 @@ def read_dates(table: Table, column: str, date_format: str | None, notes: list[s
     order = _order_in(date_format or f"{column} {table.units.get(column, '')}")
     if date_format and not order:
         return _from_format(cells, _as_directives(date_format), table, notes)
-    if not date_format and (dates := _from_iso(cells) or _from_count(cells)):
+    if re.match(PACKED_TIME, cells.iloc[0]):
+        cells = cells.str.replace(PACKED_TIME, r"\1\2", regex=True)
+    if not date_format and (dates := _from_iso(cells) or _from_count(cells, table, notes)):
         return dates
     return _from_spellings(cells, order, table, notes)
 
@@ -141,7 +143,7 @@ def _from_iso(cells: pd.Series) -> Dates | None:
     return Dates.of_seconds(np.asarray(pc.cast(times, pa.int64()), dtype=float))
 
 
-def _from_count(cells: pd.Series) -> Dates | None:
+def _from_count(cells: pd.Series, table: Table, notes: list[str]) -> Dates | None:
     """Read dates that are one number: packed digits, Unix time or a spreadsheet's day count."""
     if not re.fullmatch(r"-?\d+([.,]\d+)?", cells.iloc[0]):
         return None
@@ -156,9 +158,13 @@ def _from_count(cells: pd.Series) -> Dates | None:
     if size > 1e8:
         dates = Dates.of_seconds(numbers / (1000 if size > 1e11 else 1))
         return dates._replace(offsets=np.zeros(len(numbers)))
-    if 1.65e6 < size < 2.3e6:
-        new_year = Dates.of_parts(numbers // 1000, np.ones(len(numbers)), None)
-        return Dates.of_days(new_year.days + numbers % 1000 - 1)
+    # A year and its day, as in 19365, skip numbers that a count of days would pass through.
+    # DSSAT's weather files are dated so, and mark their header with @.
+    year, day = np.divmod(numbers, 1000)
+    shown = len(pd.unique(numbers)) > 366 or table.names[0].startswith("@")
+    if 1.65e6 < size < 2.3e6 or (size < 1e5 and shown and np.nanmax(day) <= 366):
+        new_year = Dates.of_parts(in_centuries(year, table, notes), np.ones(len(year)), None)
+        return Dates.of_days(new_year.days + day - 1)
     if 2300 < size < 1e5:
         return Dates.of_seconds(np.round(numbers * DAY_S) + _EXCEL_EPOCH_S)
     return None

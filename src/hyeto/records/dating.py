@@ -1,9 +1,11 @@
 """When each row was measured: the columns that say so, and the rows that have no date."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import BoolArray, FloatArray
 from hyeto.records import limits
 from hyeto.records.cells import read_numbers
 from hyeto.records.dates import (
@@ -19,8 +21,8 @@ from hyeto.records.dialects import matching
 from hyeto.records.layouts import VALUE
 from hyeto.records.names import MONTHS, TIME_ROLES, fold, role
 from hyeto.records.options import ReadOptions
-from hyeto.records.spellings import CLOCK, looks_like_date, utc_offset
-from hyeto.records.table import NoTableError, Table, listed
+from hyeto.records.spellings import CLOCK, YEAR, looks_like_date, utc_offset
+from hyeto.records.table import NoTableError, Table, closest, listed
 
 _SUMMARY = r"(?i)tota|sum|som|mean|med|moy|mittel|gemid|av[eg]|normal|max|min|a[nm]n?ual|^#"
 _SAMPLE = 40
@@ -39,7 +41,9 @@ def date_rows(
         if "day" in parts and (dates.monthly or VALUE in table.names):
             dates, used = _with_day(dates, _part(table, parts["day"])), [column, parts["day"]]
     else:
-        dates, used = _from_parts(table, parts, notes)
+        dates, used = _from_parts(
+            table, parts if "year" in parts else _parts_by_values(table), notes
+        )
     dates, clocks = _with_time(dates, table, used)
     _check_undated(table, dates, used, notes)
     dated = np.isfinite(dates.days)
@@ -57,10 +61,21 @@ def check_span(table: Table, days: FloatArray, column: str) -> None:
         ends = np.partition(days, [2, -3])[[2, -3]]
         stray = np.maximum(ends[0] - days, days - ends[1]) > limits.STRAY_YEARS * 365
         why = f"is more than {limits.STRAY_YEARS} years from the rest"
+    if not stray.any():
+        stray, why = _out_of_place(days), "is far from the dates above and below it"
     if stray.any():
         row = int(stray.argmax())
         date = str(table.frame[column].iloc[row]).removesuffix(" 00:00:00")
         raise table.error(f"the date '{date}' {why}. Correct or delete it.", row)
+
+
+def _out_of_place(days: FloatArray) -> BoolArray:
+    """Mark a mistyped year: a lone first or last date, written between two neighbouring ones."""
+    stray = np.zeros(len(days), dtype=bool)
+    for row in (days.argmin(), days.argmax()):
+        if 0 < row < len(days) - 1 and 0 < abs(days[row + 1] - days[row - 1]) <= 62:
+            stray[row] = np.count_nonzero((days > days[row] - 100) & (days < days[row] + 100)) == 1
+    return stray
 
 
 def _sample(table: Table, name: str) -> pd.Series:
@@ -72,6 +87,10 @@ def _date_column(table: Table, options: ReadOptions) -> str | None:
     if options.date:
         return table.column(options.date, "--date")
     named = matching(table.dialect.date, table.names) + table.with_role("date")
+    if named and (rain := closest(options.rain or "", table.names)):
+        # Of tables side by side, each has its own dates.
+        left = table.names[: table.names.index(rain)]
+        named = matching(rf"{re.escape(named[0])} \(\d+\)", left)[::-1] + named
     for name in named + table.with_role(*TIME_ROLES):
         sample = _sample(table, name)
         counts = sample.str.fullmatch(r"-?\d{5,}([.,]\d+)?").mean() > 0.5
@@ -97,6 +116,18 @@ def _part_columns(table: Table) -> dict[str, str]:
         if _sample(table, name).str.fullmatch(r"\d\d?").mean() > 0.5:
             parts.setdefault("day", name)
     return parts
+
+
+def _parts_by_values(table: Table) -> dict[str, str]:
+    """Return the year, month and day that stand side by side under names that are not known."""
+    for at, year in enumerate(table.names[:-2]):
+        if _sample(table, year).str.fullmatch(YEAR).mean() > 0.9:
+            month, day = table.names[at + 1 : at + 3]
+            months, days = (set(pd.Series(_part(table, name)).dropna()) for name in (month, day))
+            if months == set(range(1, 13)):
+                daily = set(range(1, 29)) <= days <= set(range(1, 32)) and table.names[at + 3 :]
+                return {"year": year, "month": month} | ({"day": day} if daily else {})
+    return {}
 
 
 def _part(table: Table, name: str) -> FloatArray:

@@ -22,6 +22,7 @@ MOST_IN_A_DAY_MM, MOST_IN_A_MONTH_MM = 2000, 10000
 SINCE_LAST_VALUE = 0
 _ROUNDING_MM = 0.01
 _MOST_FALLS = 0.12  # The share of steps at which a running total may fall, as it is reset.
+_PERIOD = r"((no|number) of )?days( covered| measured)?|period( days| hrs| hours)?|ob day cnt"
 _SET_MISSING = "set to missing"
 
 
@@ -167,9 +168,7 @@ class Depths:
         if dialect.trace is not None:
             self.values[self.values == dialect.trace] = 0
         self._drop(np.isin(self.values, list(map(float, dialect.missing))), "missing-value code {}")
-        for name in table.with_role("period")[:1]:
-            days = read_numbers(table.frame[name]).values
-            self.spans = np.where((days > 1) & (days < 367), days, self.spans).astype(np.int16)
+        self._read_periods()
         template = dialect.flag or ""
         for name in matching(
             f"{template.format(re.escape(self.name))}|{template.format(VALUE)}", table.names
@@ -181,11 +180,24 @@ class Depths:
                 failed = flags.str.fullmatch(dialect.failed).to_numpy() & (self.values >= 0)
                 self._drop(failed, "value {} failed the agency's quality check")
 
+    def _read_periods(self) -> None:
+        """Find the column that says how many days, or hours, each value covers."""
+        certain = self.table.with_role("period")[:1]
+        likely = [name for name in self.table.names if re.fullmatch(_PERIOD, fold(name))]
+        for name in certain or (likely if self.timing.interval_s == DAY_S else []):
+            days = read_numbers(self.table.frame[name]).values
+            days = np.round(days / 24) if np.mean(days == 24) > 0.5 else days
+            if certain or np.mean((days == 1) | np.isnan(days)) > 0.5:
+                self.spans = np.where((days > 1) & (days < 367), days, self.spans).astype(np.int16)
+
     def _take_differences(self) -> None:
         """Turn a logger's running total, which seldom falls, into the rain of each step."""
         clock = self.timing.clock
         if not clock and not re.search(r"cumul|\bacc?um|counter|running", fold(self.name)):
             return
+        hours = re.search(r"\b(3|6|12|24) (h|hrs?|hours?)\b", fold(self.name))
+        if clock and hours and int(hours[1]) * 3600 > self.timing.interval_s:
+            raise self._overlapping()
         wet = self.values[:-1] > 0
         often_stops = np.count_nonzero(wet & (self.values[1:] == 0)) > _MOST_FALLS * wet.sum()
         if often_stops and np.mean(self.stations[1:] != self.stations[:-1]) < 0.01:
@@ -201,9 +213,26 @@ class Depths:
             return
         if not clock:
             rises[1:][np.diff(self.timing.days[order]) > 1] = np.nan
-        self.values[order] = np.round(np.where(rises < -1e-7, totals, rises.clip(0)), 9)
+        resets = rises < -1e-7
+        slight = resets & (totals > -rises)
+        if slight.sum() > max(3, resets.sum() / 3):
+            raise self._overlapping()
+        if clock and resets.any():
+            # A daily reset does not show as a fall if rain follows it at once.
+            times = clock["opened"][order]
+            usual = times == np.bincount(times[resets]).argmax()
+            resets |= usual & (resets.sum() > 0.5 * np.count_nonzero(usual & (totals > rises)))
+        # A counter that slips back a little has not started again from zero.
+        totals[slight & (totals > np.nanmax(rises))] = np.nan
+        self.values[order] = np.round(np.where(resets, totals, rises.clip(0)), 9)
         self.notes.append(
             f"{self.table.source}: {self.name!r} is a running total; its rises were taken as rain."
+        )
+
+    def _overlapping(self) -> InputError:
+        return self.table.error(
+            f"{self.name!r} looks like a moving sum or a bucket's level, which would count the "
+            "same rain many times. Give the rain of each step, and name that column with --rain."
         )
 
     def _to_mm(self, unit: Unit) -> None:
@@ -219,7 +248,7 @@ class Depths:
         # Packed model output has negatives that are only rounding.
         self.values[np.signbit(self.values) & (self.values > -_ROUNDING_MM)] = 0
         self._refuse_or_drop(
-            self.values < 0, "impossible negative rain {}", "correct the file", 0.05
+            self.values < 0, "impossible negative rain {}", "write 0 for a trace or a dry day", 0.05
         )
         huge = self.values > MOST_IN_A_MONTH_MM
         if self.timing.interval_s < MONTH_S:
@@ -249,7 +278,9 @@ def check_assumed_mm(rain: FloatArray, monthly: bool, source: str) -> None:
         if monthly
         else len(wet) >= 100 and wet.mean() > 40
     )
-    if like_inches or tiny:
+    if tiny and wet.mean() < 5e-4:
+        unit, option = "a rate in kg m-2 s-1", "kg/m2/s"
+    elif like_inches or tiny:
         unit, option = ("inches", "in") if wet.mean() > 0.03 else ("metres", "m")
     elif whole.all() and heavy:
         unit, option = "tenths of a millimetre", "0.1mm"
@@ -258,5 +289,5 @@ def check_assumed_mm(rain: FloatArray, monthly: bool, source: str) -> None:
     raise InputError(
         f"{source}: no unit is stated, and the rain looks like {unit}: a wet "
         f"{'month' if monthly else 'day'} averages {wet.mean():.3g}. Pass --units {option}, or "
-        "--units mm if it is in millimetres."
+        "the true unit: --units mm, or --units cm."
     )

@@ -156,6 +156,15 @@ DIALECTS = (
         unit="mm",
     ),
     Dialect(
+        "midas",
+        "UK Met Office: MIDAS Open daily and hourly rain.",
+        columns=("ob_date|ob_end_time", "prcp_amt"),
+        rain=("prcp_amt",),
+        ignore=r"\w+_[qj]|version_num|ob_end_ctime|ob_hour_count|\w+_stmp_e?time",
+        unit="mm",
+        utc=True,
+    ),
+    Dialect(
         "hadukp",
         "Met Office Hadley Centre: UK regional precipitation.",
         title=r"precipitation \(mm\)[\s\S]*Alexander & Jones",
@@ -217,6 +226,14 @@ DIALECTS = (
         unit="mm",
         day_ends="06:00 UTC on the next day",
         utc=True,
+    ),
+    Dialect(
+        "geosphere",
+        "GeoSphere Austria: station data from its Data Hub.",
+        columns=("(?-i:time)", "(?-i:station)", "(?-i:rr)"),
+        rain=("rr",),
+        unit="mm",
+        trace=-1,
     ),
     Dialect(
         "smhi",

@@ -20,6 +20,7 @@ from hyeto.records.text import frame_of, name_columns, no_header, text_table
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+_OTHER_ARCHIVES = (b"BZh", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
 _MAX_NESTING = 2
 
 Part = Callable[[], list[Table]]
@@ -32,7 +33,8 @@ def file_tables(path: Path, notes: list[str]) -> list[Table]:
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Give the path of a rain record.") from None
-    return _tables(content, str(path), path.name, notes, nesting=0)
+    # Notes end up in reports that people pass on, so they do not show the user's folders.
+    return _tables(content, path.name, path.name, notes, nesting=0)
 
 
 def file_stem(path: Path) -> str:
@@ -61,6 +63,8 @@ def _tables(content: bytes, source: str, name: str, notes: list[str], nesting: i
             return _zip_tables(content, source, notes, nesting)
     except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
         raise _damaged(source, error) from None
+    if content.startswith(_OTHER_ARCHIVES):
+        raise NoTableError(f"{source}: only gzip and zip archives are read. Unpack it first.")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         return _sheet_tables(content, source, notes)
     if content.startswith(b"PAR1"):

@@ -16,6 +16,7 @@ from hyeto.records.table import Table, closest, listed
 
 VALUE = "value"
 _MAX_ELEMENTS = 100
+_SHORT_MONTHS = "[JE] F M A M J J A S O N D|I II III IV V VI VII VIII IX X XI XII"
 
 
 def as_long(table: Table, options: ReadOptions, notes: list[str]) -> Table:
@@ -27,7 +28,7 @@ def as_long(table: Table, options: ReadOptions, notes: list[str]) -> Table:
 
 def _unfold(table: Table, notes: list[str]) -> Table:
     parts = {role(name) for name in table.with_role(*TIME_ROLES)}
-    months = {name: month for name in table.names if (month := month_named(name))}
+    months = _month_columns(table.names)
     if len(set(months.values())) >= 3 and not _has_full_dates(table):
         return _unfold_months(table, months, notes)
     if "day" not in parts and (days := _numbered(table, 31)) and _rows_are_months(table, days):
@@ -38,6 +39,19 @@ def _unfold(table: Table, notes: list[str]) -> Table:
     if len(years) > 1 and "year" not in parts and not _has_full_dates(table):
         return _unfold_years(table, years)
     return table
+
+
+def _month_columns(names: list[str]) -> dict[str, int]:
+    """Return the month of each column that has one; among twelve, its place can tell."""
+    months = {name: month for name in names if (month := month_named(name))}
+    for at in range(len(names) - 11):
+        placed = {name: month for month, name in enumerate(names[at : at + 12], start=1)}
+        short = " ".join(name.split(" (")[0].upper() for name in placed)
+        # Other languages share some names, with unknown ones between them.
+        holes = len(months) > 2 and np.ptp(list(months.values())) >= len(months)
+        if re.fullmatch(_SHORT_MONTHS, short) or (holes and months.items() <= placed.items()):
+            return placed
+    return months
 
 
 def _has_full_dates(table: Table) -> bool:

@@ -64,7 +64,7 @@ _ROLES = {
     "longitude": r"(station |geo )?(lon|long|lng|longitude?|laenge|lange|lengtegraad)"
     r"( (deg\w*|dd|e))?",
     "station": r"(.* )?(stations?|stn|staid|site|gauge|location|subdivision|estacion|estacao"
-    r"|postos?|poste|stationsnummer|stationsname|(climate|wmo) id)"
+    r"|postos?|poste|stationsnummer|stationsname|indicativo|(climate|wmo) id)"
     r"( (id|name|number|no|nr|num|code|codigo|abbr))?",
     "element": r"element|elemento|variable|variavel|parameter|parametro|parametre|datatype",
     "unit": r"units?|unidad|unidade|unite|einheit|eenheid",

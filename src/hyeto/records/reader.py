@@ -84,9 +84,9 @@ def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp |
             parts = _parts(source_tables(source, notes), options, last_day, notes)
             pieces += join_parts(parts, stem, notes)
         except InputError as error:
-            refused[stem] = error
+            refused[stem] = _told_apart(error, source, sources)
             if not (is_file and Path(source).is_file()) or len(refused) > len(sources) / 2:
-                raise
+                raise refused[stem] from None
     if not pieces and refused:
         raise next(iter(refused.values()))
     if not pieces:
@@ -101,6 +101,14 @@ def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp |
     paths = tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike))
     record = replace(record, notes=tuple(dict.fromkeys(notes)), sources=paths)
     return _without_empty_stations(record)
+
+
+def _told_apart(error: InputError, source: Any, sources: list[Any]) -> InputError:
+    """Add the folder to an error about one of several files of the same name."""
+    names = [Path(each).name for each in sources if isinstance(each, str | os.PathLike)]
+    if any(str(error).startswith(name) for name in names if names.count(name) > 1):
+        return InputError(f"{Path(source).parent.name}/{error}")
+    return error
 
 
 def source_tables(source: Any, notes: list[str]) -> list[Table]:

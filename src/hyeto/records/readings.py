@@ -85,7 +85,7 @@ def _measure(
     options: ReadOptions,
     notes: list[str],
 ) -> Readings:
-    columns = sort_columns(table, used, timing.interval_s < MONTH_S, options)
+    columns = sort_columns(table, used, timing.interval_s < MONTH_S, options, notes)
     wide = len(columns.rain) > 1
     if wide and len(stations.names) > 1:
         raise table.error(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from hyeto.records.names import MONTHS, fold
 
 CLOCK = r"\d{1,2}[:h]\d\d"
+PACKED_TIME = r"^(\d{8})[T:_ ](\d{4}(?:\d\d)?)$"
 YEAR = r"(?:1[6-9]|2[0-2])\d\d"
 _FILLERS = re.compile(
     r"de|del|of|st|nd|rd|th|er|m|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?"
@@ -64,7 +65,8 @@ def _from_numbers(words: list[str]) -> Spelling | None:
 def spell_clock(text: str) -> tuple[float, float]:
     """Return the seconds since midnight and the offset from UTC; NaN for what is not written."""
     found = re.fullmatch(
-        r"(\d{1,2})(?:[:h.]?(\d\d))?(?::(\d\d)(?:[.,]\d+)?)?h?\s*(?:([ap])\.? ?m\.?)?\s*(.{0,10})",
+        r"(\d{1,2})(?:[:h.]?(\d\d))?(?::(\d\d)(?:[.,]\d+)?)?h?\s*"
+        r"(?:([ap])(?:\.? ?m\.?|$))?\s*(.{0,10})",
         text.strip().lower(),
     )
     if not found or int(found[1]) > 24:
@@ -86,6 +88,7 @@ def utc_offset(text: str) -> int | None:
 @lru_cache(maxsize=4096)
 def looks_like_date(cell: str) -> bool:
     """Say whether a cell can hardly be anything but a date."""
+    cell = re.sub(PACKED_TIME, r"\1", cell)
     if re.fullmatch(r"[-+]?\d*[.,]?\d*", cell):
         return bool(re.fullmatch(r"(1[7-9]|20)\d\d(0\d|1[0-2])[0-3]\d(\d\d){0,3}", cell))
     if re.fullmatch(rf"[-+]?[\d.]+[eE][-+]?\d+|\d+([ ,]\d{{3}})+[.,]\d+|{CLOCK}.*", cell):

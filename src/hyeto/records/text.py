@@ -24,7 +24,7 @@ from hyeto.records.spellings import CLOCK, looks_like_date
 from hyeto.records.table import NoTableError, Table, distinct
 
 # A table of numbers has too few letters for statistics, which take even valid UTF-8 for another
-# code page. These settings choose the first of the encodings that fits the whole file.
+# code page, and Western names for Cyrillic. These settings choose the first encoding that fits.
 _DECODING: dict[str, Any] = {
     "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
     "steps": 1,
@@ -55,6 +55,8 @@ def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Tabl
     decoded = charset_normalizer.from_bytes(content, **_DECODING).best()
     if decoded is None:
         raise NoTableError(f"{source}: this is not text that can be read. Save it as UTF-8 CSV.")
+    if decoded.encoding in ("cp1252", "latin_1"):
+        notes.append(f"{source}: read as Western European text. If names look wrong, use UTF-8.")
     content = content if decoded.encoding == "utf_8" else decoded.output()
     lines = list(islice(_LINE.finditer(content), HEAD_ROWS))
     head = [line[1].decode().lstrip("\ufeff") for line in lines]
@@ -117,7 +119,7 @@ def _find_header(head: list[str], source: str) -> tuple[str, list[list[str]], He
             if any(separator in line for line in head):
                 rows = split[separator] = split.get(separator) or _split(head, separator)
                 header = find(rows)
-                if header and (separator != " " or _splits_cleanly(rows[header.first])):
+                if header and _splits_cleanly(rows[header.first], separator):
                     return separator, rows, header
     raise no_header(source, [[line] for line in head])
 
@@ -134,7 +136,10 @@ def _first_table(frame: pd.DataFrame, header: Row, source: str, notes: list[str]
     return frame
 
 
-def _splits_cleanly(row: Row) -> bool:
+def _splits_cleanly(row: Row, separator: str) -> bool:
+    """Say whether a row of data is free of the signs of another separator."""
+    if separator != " ":
+        return not re.match(r"\d[^;]*;", row[0])
     return not any(re.search(r"[;|]|,$|,.*,|[-/:]\d+,", cell) for cell in row)
 
 
@@ -171,10 +176,11 @@ def _separated(
         return "skip"
 
     quoted = b'"' in body.content
+    end = _footnotes_start(body.content, separator) if types else None
     columns = {str(at): types.get(at, pa.large_string()) for at in range(width)}
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(memoryview(body.content)[body.offset :]),
+            pa.BufferReader(memoryview(body.content)[body.offset : end]),
             pyarrow.csv.ReadOptions(use_threads=False, column_names=list(columns)),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
@@ -205,6 +211,16 @@ def _separated(
         _check_quotes(text, line, body.source)
     rows = [next(iter(_split([text], separator)), []) for text in ragged.values()]
     return pd.concat([frame, frame_of(rows, list(ragged))]).fillna("").sort_index()
+
+
+def _footnotes_start(content: bytes, separator: str) -> int:
+    """Return where the last lines begin that are only words, and so would spoil a plain column."""
+    end = len(content)
+    for line in content[-2000:].splitlines(keepends=True)[:0:-1]:
+        if line[:1].isdigit() or (separator.encode() in line and re.search(rb"\d", line)):
+            break
+        end -= len(line)
+    return end
 
 
 def _cells(column: pa.ChunkedArray) -> ArrayLike:

@@ -18,11 +18,12 @@ TENTHS = Unit("0.1 mm", 0.1)
 CHOICES = "mm, 0.1mm, cm, m, in, 0.01in, mm/day, mm/h or 'kg m-2 s-1'"
 
 _MM = r"(mm|mil+imet\w+|(kg|l)[ ./]*m[\^* ]*-?2)"
-_INCH = r"(inch(es)?|pulgadas?|polegadas?|pouces?|zoll)"
+_INCH = r"(inch(es)?|pulg(adas?)?|polegadas?|pouces?|zoll)"
 _TENTH = r"(0[.,]1|1/10\w*|tenths?|tiende|zehntel|decim[ao]s|dixiemes?)"
 _IN = r"(?:^|(?<=[(\[,_]))ins?(?=$|\.?[)\]/])|(?<=[ .])ins?\.?$|(?<=, )in(?= \()"
 _DEPTHS = [
     (Unit("0.01 in", 0.254), rf"(0[.,]01|1/100|hundredths?)[ _]*(of )?(an )?({_INCH}|in)"),
+    (Unit("0.01 in", 0.254), r"(?:^|(?<=[(\[]))(points|pts)(?=$|[)\]])"),
     (TENTHS, rf"{_TENTH}[ _]*((of|de)[ _])?(a )?{_MM}|mm ?[*x/] ?10(?![ \d]*min)|tenths(?! of)"),
     (MM, rf"(?<!dd[/.-])(?<!yy[/.-])(?<!hh:){_MM}(?![/.-](dd|yy))"),
     (Unit("cm", 10.0), r"cm|centimet\w+"),
@@ -35,6 +36,7 @@ _PERIODS = {"s|sec|second": 1, "h|hr|hour": 3600, "d|day|dia|jour|tag|dag": 8640
 def unit_in(text: str) -> Unit | None:
     """Return the unit that a header, attribute or option states, if any."""
     text = unicodedata.normalize("NFKD", text).strip()
+    text = re.sub(r"\b\u043c\u043c\b|毫米", "mm", text)  # In Cyrillic and in Chinese.
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", text.replace("\N{MINUS SIGN}", "-"))
     text = re.sub(r"rain(?=(mm|in|cm)$)", "rain ", text.encode("ascii", "ignore").decode().lower())
     for unit, pattern in _DEPTHS:
