@@ -61,7 +61,10 @@ def from_rain(
                 f"{past.source} covers {past.timeline.years}, and the test starts in {year}. "
                 "Give a --test-from that leaves it years on both sides."
             )
-        name, later = f"{TEST} {past.name}" if len(projections) > 1 else TEST, past[split:]
+        name, later = (
+            f"{TEST} {past.model or past.name}" if len(projections) > 1 else TEST,
+            past[split:],
+        )
         tests.append(mapped(name, gauge[:first_test], past[:split], later))
         own = later.fields[MODEL_RAIN].T[:, :, None] * later.timeline.days[:, None]
         raw.append(Series(name, later.timeline, dict(zip(record.stations, own, strict=True))))

@@ -33,7 +33,9 @@ class Rain(NamedTuple):
         """Return as many whole years, drawn with replacement."""
         years, year = np.unique(self.year, return_inverse=True)
         times = rng.multinomial(len(years), np.full(len(years), 1 / len(years)))[year]
-        return self._make(np.repeat(column, times) for column in self)
+        return type(self)(
+            self.rate.repeat(times), self.year.repeat(times), self.month.repeat(times)
+        )
 
 
 @dataclass

@@ -159,5 +159,5 @@ def _means(series: Series, station: str) -> Iterator[tuple[float, float]]:
     timeline = series.timeline
     rates = series.depths[station] / timeline.days[:, None]
     for month in range(13):
-        rows = (timeline.month == month) | (month == 0)
+        rows = (timeline.month == month) | (month == 0 and len(set(timeline.month)) == 12)
         yield climate.mean_and_noise(rates[rows], timeline.year[rows])
