@@ -166,6 +166,7 @@ def test_one_recipe_serves_a_network():
     result = tune(pd.concat(tables), budget=8)
     assert set(result.recipe.inputs) >= PLANTED
     assert len(result.scores) == 6
+    assert "neighbours" in set(result.inputs["input"])
 
 
 @pytest.mark.parametrize(

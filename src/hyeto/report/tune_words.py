@@ -68,7 +68,7 @@ def ranking(optimizers: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def notes(searches: Searches, plan: Plan, stations: int) -> Iterator[str]:
-    trials, used = searches.trials, len(searches.task.folds.records)
+    trials, used = searches.trials, len(searches.task.folds.stations)
     failures = trials["failure"][trials["failure"] != ""]
     if len(failures):
         yield (

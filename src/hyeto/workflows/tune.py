@@ -133,7 +133,8 @@ def tune(
     job = Job.of(source, model, None, issued=issued, **settings, **reading)
     first, default = first_test_step(job, test_from), job.models[0].recipe
     # The search is handed no step of the test years, so it cannot use one.
-    folds = Folds.of(job.record.between(0, first), job.request.lead)
+    with using(jobs):
+        folds = Folds.of(job.record.between(0, first), job.request.lead)
     journal = None
     try:
         with using(jobs, job.scheduler):

@@ -18,6 +18,7 @@ from hyeto.forecasting.backtest import FEWEST_VALUES
 from hyeto.forecasting.climatology import Climatology
 from hyeto.forecasting.forecaster import FOLD_STARTS, Forecaster
 from hyeto.forecasting.models import Model
+from hyeto.forecasting.network import Network
 from hyeto.forecasting.recipe import Recipe
 from hyeto.records.record import RAIN, Record
 from hyeto.verify.probabilistic import pinball
@@ -36,7 +37,7 @@ class Folds:
     Copies are equal, so each worker process derives the features once for all its trials.
     """
 
-    records: Sequence[Record] = field(compare=False)
+    stations: Sequence[History] = field(compare=False)
     target: Target
     digest: str
 
@@ -46,14 +47,16 @@ class Folds:
         known = training.data[RAIN].count("time").to_numpy()
         needed = max(FEWEST_VALUES[training.step], int((lead + 10) / _STARTS[0]))
         fullest = np.argsort(-known, kind="stable")[:MOST_STATIONS]
-        records = [training.select(training.stations[at]) for at in fullest if known[at] >= needed]
-        if not records:
+        if known.max() < needed:
             raise InputError(
                 f"Tuning needs {needed:,} {training.step}s with a rain value before the test "
                 f"period, and there are {known.max():,}. Give a longer record, a later "
                 "--test-from or a nearer --lead."
             )
-        return cls(records, Target(tuple(range(1, lead + 1))), digest_of(training))
+        target = Target(tuple(range(1, lead + 1)))
+        network = Network.fit(training, target, len(training) - 1, pool_seed=None)
+        stations = [network.history(int(at)) for at in fullest if known[at] >= needed]
+        return cls(stations, target, digest_of(training))
 
     @property
     def histories(self) -> list[History]:
@@ -124,7 +127,8 @@ def digest_of(record: Record) -> str:
 
 @lru_cache(maxsize=1)
 def _histories(folds: Folds) -> list[History]:
-    return [History(record) for record in folds.records]
+    """Return copies to derive features in, so that what is sent to workers stays small."""
+    return [History(station.record, station.surroundings) for station in folds.stations]
 
 
 def _mean_of_known(arrays: Sequence[FloatArray]) -> FloatArray:

@@ -70,7 +70,7 @@ class Task:
     @property
     def variables(self) -> set[str]:
         """The inputs that are other columns of the record."""
-        columns = {name for record in self.folds.records for name in record.predictors}
+        columns = {name for station in self.folds.stations for name in station.record.predictors}
         return columns.intersection(self.default.inputs)
 
     def recipe_of(self, candidate: Candidate) -> Recipe:
