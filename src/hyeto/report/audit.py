@@ -25,12 +25,12 @@ _MEANINGS = {
     CAUSAL: "Each forecast uses only what was known when it was issued. The score to quote.",
     WHOLE_SERIES: "The record is decomposed first and split afterwards, as in many papers.",
     RUN_CAUSALLY: "The whole-series model, given components of the past alone, as in service.",
-    ON_NOISE: "The whole-series method on the rain in random order. Any skill is leakage.",
+    ON_NOISE: "The whole-series method on shuffled rain. An NSE well above 0 is leakage.",
     CLIMATOLOGY: "The usual rain for the time of year: the forecast to beat.",
 }
 _WHY = (
     "A decomposition of a whole record works out each step's components from the rain on both "
-    "sides of it. A model that is given today's components is so given part of tomorrow's rain, "
+    "sides of it. A model that is given today's components is thus given some of tomorrow's rain, "
     "and setting test years aside afterwards does not take it back. That is leakage."
 )
 _WHAT_NSE_IS = (
@@ -77,7 +77,7 @@ def audit_page(
         table = _nse_table(where(leakage, lead=1), "station", "Station")
         return Section(f"All stations, {ahead}", [table])
 
-    meanings = {"Protocol": map(labelled, _MEANINGS), "What it does": _MEANINGS.values()}
+    meanings = {"Protocol": map(labelled, _MEANINGS), "Method": _MEANINGS.values()}
     caption = "Leaky protocols serve this audit alone. They never issue a forecast."
     key = Section("The five protocols", [_WHY, Table(caption, pd.DataFrame(meanings))])
     first, *others = by_station(stations, sections_of, overview)

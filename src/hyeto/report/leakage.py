@@ -49,7 +49,7 @@ def verdicts(
         else:
             leak = [_leak(nse, model, step), _controls(nse)]
         [honest] = verdict.verdicts(causal, step, as_climatology)
-        own = [*filter(None, leak), f"The honest result: {honest[0].lower()}{honest[1:]}"]
+        own = [*filter(None, leak), f"The causal result is the one to quote. {honest}"]
         sentences += own if len(nearest) == 1 else [f"{station}: {own[0]} {own[-1]}"]
     return sentences
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.ma import getmaskarray
 
 from hyeto.core.arrays import BoolArray, FloatArray
 from hyeto.core.errors import InputError
@@ -189,7 +190,7 @@ class _Experiment:
         """Yield how far each output has moved before `stop`: 0 for rounding, infinite for a gap."""
         for name in self.outputs.keys() & other.keys():
             old, new = self.outputs[name].data[:stop], other[name].data[:stop]
-            left_out = self.outputs[name].mask[:stop] | other[name].mask[:stop]
+            left_out = getmaskarray(self.outputs[name])[:stop] | getmaskarray(other[name])[:stop]
             same = left_out | (old == new) | (np.isnan(old) & np.isnan(new))
             with np.errstate(all="ignore"):
                 gap = np.nan_to_num(np.abs(old - new), nan=np.inf, posinf=np.inf)

@@ -147,9 +147,9 @@ def _outputs(returned: Any, steps: pd.Index, name: str) -> Iterator[tuple[str, n
                 "index says which step each row belongs to."
             )
         columns = np.moveaxis(array, array.shape.index(len(steps)), 0).reshape(len(steps), -1).T
-        series = tuple(pd.Series(column, steps) for column in columns)
-        for place, each in enumerate(series):
-            yield (name or "output") + f"[{place}]" * (array.ndim > 1), _aligned(each, steps)
+        for place, column in enumerate(columns):
+            label = (name or "output") + f"[{place}]" * (array.ndim > 1)
+            yield label, _aligned(pd.Series(column, steps), steps)
 
 
 def _aligned(series: pd.Series, steps: pd.Index) -> np.ma.MaskedArray:
@@ -163,7 +163,7 @@ def _aligned(series: pd.Series, steps: pd.Index) -> np.ma.MaskedArray:
                 f"The function returned {len(series)} rows for {len(steps)} steps, and its index "
                 "does not say which they are. Keep the index of the data that it is given."
             )
-    return np.ma.MaskedArray(_comparable(series.infer_objects())[rows], rows < 0, shrink=False)
+    return np.ma.MaskedArray(_comparable(series.infer_objects())[rows], rows < 0)
 
 
 def _comparable(series: pd.Series) -> np.ndarray:

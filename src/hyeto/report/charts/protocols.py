@@ -25,7 +25,7 @@ def protocol_scores(
 
     def draw() -> Figure:
         names = [labelled(name).replace("series-", "series ") for name in data["protocol"]]
-        figure, axes = named_rows(names, "NSE: 1 is perfect", extra=0.2)
+        figure, axes = named_rows(names, "NSE: 1 is perfect", extra=0.08)
         shown = data["nse"].clip(lower=_FLOOR).fillna(0)
         axes.barh(range(len(data)), shown, 0.62, color=list(map(_colour, data["protocol"])))
         for row, (end, nse) in enumerate(zip(shown, data["nse"], strict=True)):
@@ -35,7 +35,7 @@ def protocol_scores(
         axes.set_xlim(min(shown.min(), 0) - 0.02, 1.25)
         return figure
 
-    caption = "Only the blue bar can be had in service. Orange ones were trained on later values."
+    caption = "The blue bar is the real score. Under the orange ones, a decomposition reads ahead."
     if data["nse"].min() < _FLOOR:
         caption += f" Bars are cut at {words.number(_FLOOR, 1)}."
     return Chart("protocols", caption, draw, data, "The score under each protocol")
@@ -82,14 +82,15 @@ def leaky_and_causal(hindcast: pd.DataFrame, *, station: str | None = None) -> C
         for name in WHOLE_SERIES, CAUSAL:
             axes.plot(data.index, data[name], color=_colour(name), label=labelled(name))
         locator = AutoDateLocator(minticks=3, maxticks=6)
-        axes.xaxis.set(major_locator=locator, major_formatter=ConciseDateFormatter(locator))
+        formatter = ConciseDateFormatter(locator, show_offset=False)
+        axes.xaxis.set(major_locator=locator, major_formatter=formatter)
         key_above(axes)
         return figure
 
     caption = (
-        f"The last {words.count(len(data), step)} of the test. An orange line that follows the "
-        "bars does so because its inputs were made from them. The blue line is what can be known "
-        "beforehand."
+        f"The end of the test, {words.period(data.index[0], data.index[-1], step)}. An orange line "
+        "that follows the bars does so because its inputs were made from them. The blue line is "
+        "what can be known beforehand."
     )
     return Chart("leaky-and-causal", caption, draw, data.reset_index(), "What the leak looks like")
 
