@@ -99,6 +99,7 @@ def test_the_native_files_agree_with_the_table_made_from_them(shared_data):
     record = hyeto.read(shared_data / "benchmark/monthly/uk_oxford.csv", predictors=files, delay=0)
     frame = record.to_frame().set_index("date")
     assert set(files) < set(record.sources)
+    assert not any("two-digit" in note for note in record.notes)
     np.testing.assert_array_equal(frame["SOI_Bureau_of_Meteorology_au"], frame["soi"])
     assert (frame["nino34 (2)"] - frame["nino34"]).groupby(frame.index.month).std().max() < 0.01
     assert frame["oni"].first_valid_index() == pd.Timestamp("1950-02-01")

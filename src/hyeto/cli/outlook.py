@@ -21,7 +21,7 @@ def outlook(
         str | None, Option(metavar="YEARS", help="The years that are normal. Default: 1991-2020.")
     ] = None,
     test_from: Annotated[
-        str | None, Option(metavar="DATE", help="The first date to hindcast. Default: year 16.")
+        str | None, Option(metavar="DATE", help="The first date to hindcast. Default: 15 years in.")
     ] = None,
     guidance: Annotated[
         list[Path] | None,

@@ -36,7 +36,10 @@ def outlook_page(
     notes: Sequence[str],
     wet_mm: float,
 ) -> Page:
-    sections = [_named(Section(when(x), list(_outlook(record, x, wet_mm))), x) for x in seasons]
+    several = len(seasons) > 1
+    sections = [
+        _named(Section(when(x), [*_outlook(record, x, wet_mm, several)]), x) for x in seasons
+    ]
     sections.append(Section("How to read this outlook", _HOW_TO_READ))
     for each in seasons:
         heading = f"How far to trust it: {each.season.in_words()}"
@@ -48,15 +51,9 @@ def outlook_page(
     rows = pd.concat([each.outlook for each in seasons])
     step = "month" if (rows["issued"].dt.day == 1).all() else "day"
     issued = words.period(rows["issued"].min(), rows["issued"].max(), step)
-    subtitle = f"From what was known in {issued}. Base period: {', '.join(rows['base'].unique())}."
+    subtitle = f"Issued: {issued}. Base period: {', '.join(rows['base'].unique())}."
     said = [text for pair in zip(map(headline, seasons), verdicts, strict=True) for text in pair]
-    return Page(
-        title(record),
-        said,
-        [],
-        sections,
-        subtitle.replace(" in ", " on " if step == "day" else " in "),
-    )
+    return Page(title(record), said, [], sections, subtitle)
 
 
 def _named(section: Section, issued: Issued) -> Section:
@@ -69,8 +66,10 @@ def _without_folders(note: str, record: Record) -> str:
     return note
 
 
-def _outlook(record: Record, issued: Issued, wet_mm: float) -> Iterator[Block]:
+def _outlook(record: Record, issued: Issued, wet_mm: float, several: bool) -> Iterator[Block]:
     rows = issued.outlook
+    if several:
+        yield headline(issued)
     if len(rows) == 1 and not rows["masked"].iloc[0]:
         yield from (charts.chance_bars(rows.iloc[0]), charts.exceedance_curve(rows.iloc[0]))
     elif can_map(record):

@@ -5,12 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import shapely
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hyeto.distribution import LEVELS, QUANTILES
 from hyeto.forecasting.seasonal.runs import CHANCES
+from hyeto.records.beyond.cpt_writing import is_grid
+from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import Record
 from hyeto.report import words
 from hyeto.report.charts.axes import diagonal, in_percent, key_above
@@ -73,7 +76,7 @@ def tercile_map(record: Record, rows: pd.DataFrame) -> Chart:
         "and grey is too dry or too short a record."
     )
     chart = value_map(
-        record,
+        _with_cells(record),
         lean.rename("lean"),
         scale,
         name="map",
@@ -94,7 +97,12 @@ def rpss_map(record: Record, skill: pd.DataFrame) -> Chart:
     caption = "RPSS of the hindcasts. Blue is better than a third each, and orange is worse."
     scale, rpss = SKILL._replace(label="RPSS", percent=False), skill.set_index("station")["rpss"]
     return value_map(
-        record, rpss, scale, name="map-rpss", title="Where it has skill", caption=caption
+        _with_cells(record),
+        rpss,
+        scale,
+        name="map-rpss",
+        title="Where it has skill",
+        caption=caption,
     )
 
 
@@ -141,6 +149,16 @@ def reliability_diagram(scored: pd.DataFrame) -> Chart:
     return Chart(
         "reliability", caption, lambda: _draw(data, *axes), data, "Do the chances come true?"
     )
+
+
+def _with_cells(record: Record) -> Record:
+    """Give a grid's points their cells as outlines, so that its map is filled."""
+    if not is_grid(record):
+        return record
+    north, east = positions_of(record)
+    high, wide = (np.median(np.diff(np.unique(axis))) / 2 for axis in (north, east))
+    cells = shapely.box(east - wide, north - high, east + wide, north + high)
+    return replace(record, outlines=dict(zip(record.stations, cells, strict=True)))
 
 
 def _categories(scored: pd.DataFrame) -> np.ndarray:

@@ -6,6 +6,7 @@ import pandas as pd
 from hyeto.forecasting.seasonal.issuing import Issued
 from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.forecasting.seasonal.years import TOO_DRY, TOO_SHORT
+from hyeto.records.beyond.cpt_writing import is_grid
 from hyeto.records.record import Record
 from hyeto.report import words
 from hyeto.report.stations import titled
@@ -16,6 +17,8 @@ LEANS_FROM = 0.375
 
 
 def title(record: Record) -> str:
+    if is_grid(record):
+        return f"Seasonal rain outlook for {len(record.stations):,} grid cells"
     return titled("Seasonal rain outlook", record.stations)
 
 
@@ -40,7 +43,7 @@ def headline(issued: Issued) -> str:
         counts["the season is too dry to divide in three"] = np.sum(rows["masked"] == TOO_DRY)
         counts["the record is too short"] = np.sum(rows["masked"] == TOO_SHORT)
         parts = [f"{text} at {count:,}" for text, count in counts.items() if count]
-        return f"{when(issued)}, of {len(rows):,} stations: {'; '.join(parts)}."
+        return f"{when(issued)}, of {len(rows):,} places: {'; '.join(parts)}."
     row = rows.iloc[0]
     lower, upper = words.depth(row["lower_mm"]), words.depth(row["upper_mm"])
     if row["masked"]:
@@ -70,16 +73,19 @@ def verdict(issued: Issued) -> str:
         if scores["rpss_low"] <= 0 and scores["rpss"] >= 0.05:
             claim = "Perhaps no better than climatology"
         interval = f" (95% interval {low} to {high})"
-    roc = f"{words.number(scores['roc_below'])} for below and {words.number(scores['roc_above'])}"
+    below, above = (words.number(scores[f"roc_{side}"]) for side in ("below", "above"))
+    checks = (
+        f" ROC area is {below} for below and {above} for above normal, and the reliability error "
+        f"is {words.number(scores['reliability'], 3)}."
+    )
     thirds = ""
     if (skill <= 0).any():
         where = f" at the {(skill <= 0).sum():,} with no skill" if len(skill) > 1 else ""
         thirds = f" The chances{where} are a third each."
     return (
-        f"{issued.season}: {claim}: RPSS{' over all stations' * (len(skill) > 1)} is {rpss}"
-        f"{interval} on {words.count(int(scores['n']), 'year')}, each forecast from earlier ones. "
-        f"ROC area is {roc} for above normal, and the reliability error is "
-        f"{words.number(scores['reliability'], 3)}.{thirds}"
+        f"{issued.season}: {claim}: RPSS{' over all places' * (len(skill) > 1)} is {rpss}"
+        f"{interval} on {words.count(int(scores['n']), 'year')}, each forecast from earlier ones."
+        f"{'' if words.MISSING in (below, above) else checks}{thirds}"
     )
 
 

@@ -33,14 +33,15 @@ def tercile_scores(
     if not len(category):
         return dict.fromkeys(SCORES, np.nan) | {"n": 0}
     year = np.unique(years, return_inverse=True)[1]
-    loss, usual = (np.bincount(year, rps(p, category)) for p in (chances, np.full(3, 1 / 3)))
+    thirds = np.full(3, 1 / 3)
+    loss, usual = (np.bincount(year, rps(p, category)).astype(float) for p in (chances, thirds))
     happened = category[:, None] == np.arange(3)
     given, came, count = reliability_curve(chances.ravel(), happened.ravel())
     likeliest = chances >= chances.max(axis=1, keepdims=True) - 1e-6
     values = (
         len(loss),
         round(1 - ratio(loss.sum(), usual.sum()), 9),
-        *np.round(bootstrap_skill(loss, usual, _BLOCK_YEARS, seed), 9),
+        *(round(end, 9) for end in bootstrap_skill(loss, usual, _BLOCK_YEARS, seed)),
         *(auc(chances[:, side].round(6), happened[:, side]) for side in (0, 2)),
         float(count @ (given - came) ** 2 / count.sum()),
         float((likeliest[happened] / likeliest.sum(axis=1)).mean()),

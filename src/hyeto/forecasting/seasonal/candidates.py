@@ -46,8 +46,8 @@ def candidates(signals: Sequence[Signal], scores: FloatArray) -> list[Candidate]
 
 
 def _is_usable(values: FloatArray) -> bool:
-    known = np.isfinite(values).any(axis=1)
-    return bool(known[-1] and known[:-1].sum() >= FEWEST_YEARS)
+    known = np.isfinite(values)
+    return bool(known[-1].any() and np.count_nonzero(known[:-1].any(axis=1)) >= FEWEST_YEARS)
 
 
 def _alone_and_together(signals: list[Signal], name: str, prior: float) -> Iterator[Candidate]:

@@ -22,6 +22,7 @@ from hyeto.records.dates import first_days, months_of
 from hyeto.records.table import listed
 
 _LONGEST_LEAD = 6
+_STALE_YEARS = 10
 _STATIONS_TO_CHECK = 20
 
 
@@ -85,11 +86,11 @@ class Office:
             runs = [run.with_outlook_of(other) for run, other in zip(runs, early, strict=True)]
             notes.append(_about_the_lead(latest, early[0]))
         signals = list(sources.signals(season, plan.years, latest.issue))
-        notes += _about_signals(signals, plan)
+        notes += [*_about_signals(signals, plan), *_about_years(runs[0])]
         years = list(self._rows(runs, latest))
         outlook = years.pop()
         if self.issued is None and not _informed(signals):
-            outlook["issued"] = month_dates(min(self.now, latest.starts[-1] - 1))
+            outlook["issued"] = month_dates(np.array(self.now))
         observed = self._observed(runs)
         hindcast = pd.concat([outlook[:0], *years], ignore_index=True).assign(**observed)
         hindcast = hindcast[hindcast["masked"] != TOO_SHORT]
@@ -197,6 +198,20 @@ def _about_the_lead(plan: Plan, run: Run) -> str:
         + (f", a lead at which the RPSS is {rpss:z.2f}" if np.isfinite(rpss) else "")
         + f". The verdict is for the month before; --issued {month} gives it for this lead."
     )
+
+
+def _about_years(run: Run) -> Iterator[str]:
+    base, year, (first, last) = run.plan.base, run.outlook.year, run.outlook.base
+    if base.stated and (first, last) != (base.first, base.last):
+        yield (
+            f"Normal for {run.plan.season} is from {first}-{last}: the record does not have all of "
+            f"{base.first}-{base.last} before {year}."
+        )
+    if run.hindcasts and year - (latest := run.hindcasts[-1].year) > _STALE_YEARS:
+        yield (
+            f"The last total for {run.plan.season} is of {latest}, and the outlook is for {year}. "
+            "The climate or the predictors may have changed since."
+        )
 
 
 def _about_signals(signals: list[Signal], plan: Plan) -> Iterator[str]:

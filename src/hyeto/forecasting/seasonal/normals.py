@@ -58,7 +58,7 @@ def shifted(usual: Distribution, shift: Shift) -> Distribution:
 def spi(usual: Distribution, total_mm: FloatArray) -> FloatArray:
     """Return the standardised precipitation index of a total.
 
-    A zero takes the middle of the zeros' share, as Stagge and others (2015) advise. Taking the top
+    A zero takes the middle of the zeros' share. Taking the top
     of it would call a rainless season wet wherever most seasons are rainless.
     """
     level = np.where(total_mm > 0, usual.cdf(np.nan_to_num(total_mm)), usual.p_dry / 2)

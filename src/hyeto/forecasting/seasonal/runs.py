@@ -39,10 +39,13 @@ class Plan(NamedTuple):
     def starts(self) -> IntArray:
         return self.season.starts(self.years)
 
-    def tested(self, totals: FloatArray) -> IntArray:
-        """Return the rows to hindcast: by default, all but the first 15 years or the first half."""
+    def tested(self, totals: FloatArray, signals: list[Signal]) -> IntArray:
+        """Return the rows to hindcast: by default, all but the first 15 that have predictors."""
         known = np.flatnonzero(np.isfinite(totals[:-1]).any(axis=1))
         if self.test_from is None:
+            given = [np.isfinite(x.values).any(axis=1) for x in signals if x.kind != "weather"]
+            informed = known[known >= min((years.argmax() for years in given), default=0)]
+            known = informed if len(informed) > FEWEST_YEARS else known
             return known[int(np.clip(len(known) // 2, FEWEST_YEARS, _YEARS_BEFORE_TESTING)) :]
         known = known[FEWEST_YEARS:]
         return known[self.starts[known].astype("datetime64[M]") >= self.test_from.to_datetime64()]
@@ -73,7 +76,7 @@ class Run:
 
         A station whose hindcasts were no better than a third each is given a third each.
         """
-        rows = plan.tested(totals)
+        rows = plan.tested(totals, signals)
         hindcasts = [
             plan.outlook(totals, signals, at) for at in track(rows, "Hindcasts", len(rows))
         ]
@@ -112,7 +115,8 @@ class Run:
         return self
 
     def with_outlook_of(self, other: Self) -> Self:
-        return replace(self, outlook=other.outlook)
+        """Take the outlook of a longer lead, which can have no skill where this run has none."""
+        return replace(self, outlook=other.outlook.as_usual(self.skill["rpss"].to_numpy() <= 0))
 
     def all_years(self) -> Iterator[Outlook]:
         yield from self.hindcasts

@@ -53,7 +53,7 @@ class Sources:
     def read(
         cls, record: Record, predictors: list[Any], guidance: list[Any], options: ReadOptions
     ) -> Self:
-        opened = [open_grids(source) for source in predictors]
+        opened = [[] if _is_table(grids) else grids for grids in map(open_grids, predictors)]
         tables = [source for source, grids in zip(predictors, opened, strict=True) if not grids]
         record, indices = read_predictors(record, tables, options)
         notes, delay = list(record.notes), delay_of(options, monthly=True)
@@ -116,6 +116,11 @@ def forecasts_of(model: Grid, season: Season, years: IntArray, days: IntArray) -
             usable &= model.started == model.started[usable].max()
             values[row] = np.average(model.values[usable], axis=0, weights=shared[usable])
     return values
+
+
+def _is_table(grids: list[Grid]) -> bool:
+    """Indices for every month are read, and checked, like those of any other table."""
+    return all(x.layout == "index" and len(x.seasons) == 12 and not x.is_forecast for x in grids)
 
 
 def _runs(source: Any, notes: list[str]) -> Iterator[Grid]:

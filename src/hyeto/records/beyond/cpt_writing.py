@@ -29,6 +29,14 @@ def totals_text(record: Record, season: Season, year: int, totals_mm: FloatArray
     return "\n".join([_NAMESPACE, "cpt:nfields=1", *block, ""])
 
 
+def is_grid(record: Record) -> bool:
+    """Say whether a record came from a CPT grid, or its stations fill one."""
+    north, east = positions_of(record)
+    rows, columns = len(np.unique(north)), len(np.unique(east))
+    filled = rows * columns == len(north) or record.data.attrs.get("layout") == "grid"
+    return bool(filled and min(rows, columns) > 1 and np.isfinite(north + east).all())
+
+
 def _period(season: Season, year: int) -> str:
     months = season.starts(np.array(year)) + np.array([0, season.length - 1])
     first, last = np.datetime_as_string(month_dates(months), "M").tolist()
@@ -38,9 +46,10 @@ def _period(season: Season, year: int) -> str:
 def _block(record: Record, period: str, values: FloatArray, tags: str, units: str) -> list[str]:
     north, east = positions_of(record)
     values, placed = np.nan_to_num(values, nan=_MISSING), np.isfinite(north + east).all()
-    (souths, rows), (wests, columns) = (np.unique(x, return_inverse=True) for x in (-north, east))
-    filled = min(len(souths), len(wests)) > 1 and len(souths) * len(wests) == len(values)
-    if placed and (filled or record.data.attrs.get("layout") == "grid"):
+    if is_grid(record):
+        (souths, rows), (wests, columns) = (
+            np.unique(x, return_inverse=True) for x in (-north, east)
+        )
         grid = np.full((len(souths), len(wests)), float(_MISSING))
         grid[rows, columns] = values
         shape = (

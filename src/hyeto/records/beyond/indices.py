@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pandas as pd
 
 from hyeto.records.beyond.seasons import Season
 from hyeto.records.cells import read_numbers
@@ -44,8 +43,10 @@ def is_centred(name: str) -> bool:
     return bool(_CENTRED.search(fold(name)))
 
 
-def marks_for_gaps(table: Table) -> list[str]:
-    """Return the mark that NOAA's Physical Sciences Laboratory puts alone under the last year."""
-    tail: pd.DataFrame = table.frame.tail(30).astype("str").fillna("")
+def without_footer(table: Table) -> tuple[Table, list[str]]:
+    """Cut off the notes under a NOAA PSL table, and return their first line: the gap's mark."""
+    tail = table.frame.tail(30).astype("str").fillna("")
     alone = tail.iloc[:, 0][(tail.iloc[:, 1:] == "").all(axis=1)]
-    return alone[alone.str.fullmatch(r"-\d+\.?\d*|99+\.?\d*")].tolist()[:1]
+    for line, mark in alone[alone.str.fullmatch(r"-\d+\.?\d*|99+\.?\d*")].items():
+        return table.where(table.frame.index < line), [mark]
+    return table, []

@@ -14,10 +14,10 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.beyond.fields import is_target
-from hyeto.records.beyond.indices import by_last_month, is_centred, marks_for_gaps
+from hyeto.records.beyond.indices import by_last_month, is_centred, without_footer
 from hyeto.records.beyond.matching import by_name, by_position
+from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.cells import is_code, read_numbers
 from hyeto.records.clocks import MONTH_S, time_rows
 from hyeto.records.dates import first_days, months_of
 from hyeto.records.dating import check_span, date_rows
@@ -133,8 +133,9 @@ def _tables(source: Any, notes: list[str]) -> list[Table]:
 def _of_table(
     table: Table, record: Record, options: ReadOptions, notes: list[str]
 ) -> list[Predictor]:
+    table, marks = without_footer(table)
     # The other options describe the record's own file.
-    missing, plain = [*options.missing, *marks_for_gaps(table)], ReadOptions()
+    missing, plain = [*options.missing, *marks], ReadOptions()
     labelled = by_last_month(table)
     table, dates, used = date_rows(labelled or as_long(table, plain, notes), plain, notes)
     table, dates = table.where(~dates.unreal), dates.take(~dates.unreal)
@@ -168,18 +169,9 @@ def _of_table(
 def _columns(
     table: Table, used: list[str | None], missing: list[str], notes: list[str]
 ) -> dict[str, FloatArray]:
-    columns, text = {}, []
     indices = [name for name in table.names if fold(name) == "index"]
-    for name in table.with_role(*MEASURE_ROLES) or indices:
-        if name not in used:
-            numbers = read_numbers(table.frame[name], missing)
-            numbers.values[is_code(numbers.values, lone_from=999)] = np.nan
-            if numbers.are_text:
-                text.append(name)
-            elif np.isfinite(numbers.values).any():
-                columns[name] = numbers.values
-    if text:
-        notes.append(f"{table.source}: columns of text were left out: {listed(text)}.")
+    names = [name for name in table.with_role(*MEASURE_ROLES) or indices if name not in used]
+    columns = numeric_columns(table, names, missing, notes)
     if not columns:
         raise table.error("no column holds numbers. Give a column for each predictor.")
     name = next(iter(columns))

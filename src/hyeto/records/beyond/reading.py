@@ -33,8 +33,9 @@ from hyeto.records.beyond.leads import (
     time_guidance,
 )
 from hyeto.records.beyond.matching import by_name, by_position
+from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.cells import is_code, read_numbers
+from hyeto.records.cells import read_numbers
 from hyeto.records.clocks import MONTH_S, Timing
 from hyeto.records.dates import DAY_S, Dates, first_days, months_of
 from hyeto.records.dating import check_span, date_rows
@@ -150,17 +151,8 @@ def _stations(table: Table, dates: Dates, used: list[str]) -> Stations:
 def _columns(
     table: Table, used: list[str], options: ReadOptions, notes: list[str]
 ) -> dict[str, FloatArray]:
-    columns, text = {}, []
-    for name in table.with_role(*MEASURE_ROLES):
-        if name not in used:
-            numbers = read_numbers(table.frame[name], options.missing)
-            numbers.values[is_code(numbers.values, lone_from=999)] = np.nan
-            if numbers.are_text:
-                text.append(name)
-            elif np.isfinite(numbers.values).any():
-                columns[name] = numbers.values
-    if text:
-        notes.append(f"{table.source}: columns of text were left out: {listed(text)}.")
+    names = [name for name in table.with_role(*MEASURE_ROLES) if name not in used]
+    columns = numeric_columns(table, names, options.missing, notes)
     if not columns:
         raise table.error("no column holds a forecast. Give a column for each member or field.")
     return columns
