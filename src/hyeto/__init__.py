@@ -33,6 +33,7 @@ _PUBLIC = {
     "outlook": "hyeto.workflows.outlook:outlook",
     "read": "hyeto.records.reader:read",
     "score": "hyeto.workflows.score:score",
+    "study": "hyeto.workflows.study:study",
     "tune": "hyeto.workflows.tune:tune",
 }
 __all__ = [name for name in _PUBLIC if name != "list"]

@@ -14,6 +14,7 @@ from hyeto.cli.downscale import downscale
 from hyeto.cli.forecast import forecast
 from hyeto.cli.outlook import outlook
 from hyeto.cli.score import score
+from hyeto.cli.study import study
 from hyeto.cli.tune import tune
 from hyeto.core.errors import FitError, InputError
 
@@ -24,7 +25,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _command in (forecast, check, compare, tune, audit, outlook, basin, downscale, score):
+for _command in (forecast, check, compare, tune, audit, outlook, basin, downscale, score, study):
     app.command()(_command)
 
 

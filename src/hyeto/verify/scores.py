@@ -25,6 +25,7 @@ def scores(hindcast: pd.DataFrame, wet_mm: float) -> dict[str, float]:
         return hindcast[name].to_numpy()[known]
 
     observed, point, p_wet = column("observed_mm"), column("point_mm"), column("p_wet")
+    wet = 1.0 * (observed >= wet_mm)
     loss, reference = mean(_loss(hindcast)[known]), mean(column("climatology_pinball_mm"))
     return {
         "skill": 0.0 if loss == reference else 1 - ratio(loss, reference),
@@ -33,6 +34,7 @@ def scores(hindcast: pd.DataFrame, wet_mm: float) -> dict[str, float]:
         "crps": mean(column("crps_mm")),
         "brier": brier(p_wet, observed >= wet_mm),
         "auc": auc(p_wet, observed >= wet_mm),
+        "wet_nse": mse_skill(p_wet, wet, np.full_like(wet, mean(wet))),
         "coverage_80": coverage(column("q10"), column("q90"), observed),
         "coverage_90": coverage(column("q05"), column("q95"), observed),
         "above_q90": mean(observed > column("q90")),

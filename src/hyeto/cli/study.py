@@ -1,0 +1,45 @@
+"""`hyeto study`."""
+
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+import hyeto
+from hyeto.cli.options import Files, basins, reading
+from hyeto.cli.running import command
+
+
+@command(basins, reading)
+def study(
+    name: Annotated[
+        Literal["orca", "whale", "wavelet", "bat", "gmdh"],
+        Argument(case_sensitive=False, help="The paper."),
+    ],
+    files: Files,
+    model: Annotated[
+        list[str] | None, Option(metavar="SPEC", help="In place of the paper's models. Repeatable.")
+    ] = None,
+    optimizer: Annotated[
+        list[str] | None, Option(metavar="NAME", help="In place of its optimizers. Repeatable.")
+    ] = None,
+    full: Annotated[
+        bool, Option("--full", help="Use the paper's budget, after saying how long that may take.")
+    ] = False,
+    budget: Annotated[
+        int | None, Option(metavar="N", help="Evaluations for each run of an optimizer.")
+    ] = None,
+    repeats: Annotated[int | None, Option(metavar="N", help="Runs of each optimizer.")] = None,
+    test_from: Annotated[
+        str | None,
+        Option(metavar="DATE", help="The first date to test on. Default: as the study splits."),
+    ] = None,
+    seed: Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")] = None,
+    jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")] = None,
+    **options: Any,
+) -> Any:
+    """Run a paper's experiment on your record, and say which of its claims hold."""
+    effort = {"full": full, "budget": budget, "repeats": repeats, "jobs": jobs}
+    options |= {"test_from": test_from, "seed": seed, "announce": partial(typer.echo, err=True)}
+    return hyeto.study(name, files, model, optimizer=optimizer, **effort, **options)

@@ -1,0 +1,1 @@
+"""A module per paper: its `PAPER`, the experiment in `run`, and the `workload` of a full run."""

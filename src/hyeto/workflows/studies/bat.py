@@ -1,0 +1,109 @@
+"""Monthly rain downscaled from large-scale fields, by a network whose weights bats have found."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from hyeto.core.spec import Part
+from hyeto.report.stations import where
+from hyeto.report.study_words import MONTHLY_MEANS, PICKED_ON_TEST, Paper
+from hyeto.workflows.downscale import DownscaleResult, downscale
+from hyeto.workflows.studies.experiment import Experiment
+
+PAPER = Paper(
+    credit="Bat optimisation neural networks for rainfall forecasting: case study for Kuching city",
+    site="Kuching",
+    step="month",
+    training_share=0.6,
+    reported=(
+        ("bat-nn on ECHAM5", 0, 0.88),
+        ("bat-nn on HadCM3", 0, 0.84),
+        ("bat-nn on HadGEM3-RA", 0, 0.80),
+    ),
+)
+RIVALS = "bp-nn", "scg-nn", "lm-nn", "linear", "sdsm"
+Grid = Mapping[str, tuple[float, ...]]
+QUICK: Grid = {"population": (5, 20), "f_max": (1, 4, 10), "units": (5, 20), "rate": (0.1, 1)}
+FULL: Grid = {
+    "population": (5, 10, 20, 30, 40),
+    "f_max": tuple(range(1, 11)),
+    "alpha": (1, 0.1, 0.01, 1e-3, 1e-4),
+    "units": (5, 10, 20, 50, 100),
+    "iterations": (100, 500, 1000, 3000, 6000),
+    "rate": (0.01, 0.1, 0.5, 1),
+}
+_OF_THE_NETWORK = "population", "units", "iterations"
+_MEMBERS = 200
+_CYCLE = "r", "rmse", "mae", "nse"
+
+
+def run(study: Experiment) -> None:
+    @cache
+    def on_test(spec: str) -> DownscaleResult:
+        return downscale(study.record, spec, members=_MEMBERS, **study.shared)
+
+    @cache
+    def in_training(spec: str) -> DownscaleResult:
+        return downscale(study.record, spec, members=1, **study.training)
+
+    models = list(study.models)
+    if not models and not study.optimizers:
+        models = [_one_at_a_time(study, "training years", in_training, "nse")]
+        spec = _one_at_a_time(study, "test years", on_test, "cycle_nse")
+        picked = where(on_test(spec).scores, model=spec)
+        study.score("Settings", picked, PICKED_ON_TEST)
+        study.score("Settings", _of_means(picked), f"{MONTHLY_MEANS}-{PICKED_ON_TEST}")
+    models += [f"bat-nn(optimizer={name})" for name in study.optimizers]
+    models += [] if study.models else [*RIVALS, "bat-nn(optimizer=random)"]
+
+    results = {spec: on_test(spec) for spec in models}
+    for spec, result in results.items():
+        study.keep("Models", result, shown=spec == models[0])
+        study.score("Models", _of_means(result.scores), MONTHLY_MEANS)
+    hindcast = pd.concat(_members_mean(spec, result) for spec, result in results.items())
+    study.claim_score(hindcast, models[0], 0.8)
+    study.claim_wins(hindcast, models[0], models)
+
+
+def workload(study: Experiment) -> dict[str, int]:
+    chosen = [*study.models, *(f"bat-nn(optimizer={name})" for name in study.optimizers)]
+    searched = {"bat-nn(units=50,iterations=1000)": 2 * sum(map(len, FULL.values()))}
+    return dict.fromkeys(chosen, 1) or searched
+
+
+def _one_at_a_time(
+    study: Experiment, years: str, downscaled: Callable[[str], DownscaleResult], metric: str
+) -> str:
+    """Return the spec found by trying each setting's values in turn and keeping the best."""
+    chosen: dict[str, float] = {}
+    rows = []
+    for setting, values in (FULL if study.full else QUICK).items():
+        specs = {value: _spec(chosen | {setting: value}) for value in values}
+        found = {v: where(downscaled(s).scores, model=s)[metric].mean() for v, s in specs.items()}
+        chosen[setting] = max(found, key=found.__getitem__)
+        rows += [(years, metric, setting, v, found[v], v == chosen[setting]) for v in values]
+    table = pd.DataFrame(rows, columns=["picked_on", "metric", "setting", "value", "score", "kept"])
+    study.tables["settings"] = pd.concat([study.tables.get("settings"), table], ignore_index=True)
+    return _spec(chosen)
+
+
+def _spec(settings: Mapping[str, float]) -> str:
+    network: dict[str, Any] = {k: v for k, v in settings.items() if k in _OF_THE_NETWORK}
+    bats = Part("bat", {k: v for k, v in settings.items() if k not in network})
+    return str(Part("bat-nn", network | {"optimizer": bats}))
+
+
+def _of_means(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return the scores of the twelve calendar months' means, in mm per day."""
+    means = {name: scores[f"cycle_{name}"] for name in _CYCLE}
+    return scores[["station", "model", "lead"]].assign(n=12, **means)
+
+
+def _members_mean(spec: str, result: DownscaleResult) -> pd.DataFrame:
+    members = result.downscaled.astype({"station": str, "date": str})
+    means = members.groupby(["station", "date"], as_index=False).agg(point_mm=("rain_mm", "mean"))
+    observed = result.record.to_frame().rename(columns={"rain_mm": "observed_mm"})
+    paired = means.assign(date=pd.to_datetime(means["date"])).merge(observed)
+    return paired.assign(model=spec, lead=0)

@@ -1,0 +1,60 @@
+"""The papers' ways of scoring that see the future. They give labelled scores and nothing else."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from hyeto.core.errors import FitError, InputError
+from hyeto.features.history import History
+from hyeto.forecasting.models import Model
+from hyeto.forecasting.protocols import Trial
+from hyeto.forecasting.recipe import Request
+from hyeto.forecasting.shuffling import SPLITS, shuffled_hindcast
+from hyeto.records.record import Record
+from hyeto.verify.scores import scores
+from hyeto.workflows.arguments import Job, Several
+from hyeto.workflows.backtests import Failure, Outcome, Outcomes
+from hyeto.workflows.compare import first_test_step, with_climatology
+from hyeto.workflows.studies.experiment import Experiment
+
+
+def leaky_scores(
+    study: Experiment, protocol: str, record: Record, model: Several, **settings: Any
+) -> pd.DataFrame:
+    """Return the models' scores under a protocol of `audit`, or on shuffled steps."""
+    recipe = settings.pop("recipe", None)
+    job = Job.of(record, model, recipe, seed=study.shared["seed"], **settings)
+    until = first_test_step(job, study.shared["test_from"]) - 1
+    if protocol in SPLITS:
+        # These score other steps than the test years, so they need a climatology of their own.
+        job, until = with_climatology(job), len(record) - 1
+    test = partial(_at_station, protocol, study.shared["seed"])
+    outcomes = Outcomes.of(job, until, study.shared["jobs"], test)
+    study.failures.append(outcomes.fields()["failures"])
+    return outcomes.table("scores")
+
+
+def _at_station(
+    protocol: str,
+    seed: int,
+    task: tuple[History, bool],
+    models: Sequence[Model],
+    request: Request,
+    until: int,
+) -> list[Outcome | Failure]:
+    history, station = task[0], task[0].record.stations[0]
+    results: list[Outcome | Failure] = []
+    for model in models:
+        try:
+            if protocol in SPLITS:
+                found = scores(shuffled_hindcast(model, history, protocol, seed), request.wet)
+                row = {"station": station, "model": model.name, "protocol": protocol, "lead": 1}
+                table = pd.DataFrame([row | found])
+            else:
+                _, table = Trial(model, history, request, until).verify(protocol)
+            results.append(Outcome(pd.DataFrame(), pd.DataFrame(), table, False, (), None))
+        except (InputError, FitError) as error:
+            results.append(Failure(station, f"{model.name} ({protocol})", error))
+    return results
