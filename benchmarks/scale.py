@@ -98,11 +98,11 @@ def main() -> None:
         for gauges in asked.gauges:
             write_network(folder, gauges)
             costs = {jobs: forecast(folder, jobs) for jobs in asked.jobs}
-            for jobs, (wall_s, _, peak_mb, _) in costs.items():
+            for jobs, (wall_s, cpu_s, peak_mb, _) in costs.items():
                 gain, ratio = costs[asked.jobs[0]].wall_s / wall_s, baseline_s / jobs / wall_s
-                rows.append([gauges, jobs, wall_s, wall_s / gauges, gain, ratio * gauges])
+                rows.append([gauges, jobs, wall_s, cpu_s, wall_s / gauges, gain, ratio * gauges])
                 rows[-1].append(round(peak_mb))
-        header = ["Gauges", "Cores", "Wall (s)", "Per gauge (s)", "Speed-up"]
+        header = ["Gauges", "Cores", "Wall (s)", "CPU (s)", "Per gauge (s)", "Speed-up"]
         print_table([*header, "Times faster than LightGBM", "Peak (MB)"], rows, ".2f")
         if asked.tasks:
             header = ["Task", "Size (kB)", "Wall (ms)", "Client and scheduler CPU (ms)"]

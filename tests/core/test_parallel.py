@@ -148,10 +148,10 @@ def test_a_scheduler_that_is_empty_or_goes_away_is_reported(tmp_path, monkeypatc
     with scheduler(tmp_path) as (address, process), using(1, address):
         with pytest.raises(hyeto.InputError, match="no workers"):
             parallel_map(abs, [1], "")
-        process.kill()
-        process.wait()
-        with pytest.raises(hyeto.InputError, match="stopped answering"):
-            parallel_map(abs, [1], "")
+        monkeypatch.setattr(cluster, "WAIT_FOR_WORKERS_S", 30)
+        stopping = pytest.raises(hyeto.InputError, match="stopped answering")
+        with worker(tmp_path / "worker", address), stopping:
+            parallel_map(time.sleep, [0.05] * 200, "", finished=lambda *_: process.kill())
 
 
 def test_an_unreachable_scheduler_is_reported_before_the_record_is_read(monkeypatch):

@@ -1,6 +1,7 @@
 """Running tasks on a Dask cluster. Each travels whole, so workers need no disk in common."""
 
 import logging
+import math
 import pickle
 import time
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ R = TypeVar("R")
 CONNECT_S = 5
 WAIT_FOR_WORKERS_S = 30
 _LOOK_EVERY_S = 1
+_FETCH_S = 30
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,14 @@ class Cluster:
         """Yield the results as they finish. Dask repeats the calls of a worker that dies."""
         import cloudpickle
         import distributed
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
 
-        finished, slots = distributed.as_completed(loop=self.client.loop), self._slots()
+        finished, slots, next_look = distributed.as_completed(loop=self.client.loop), 0, -math.inf
         try:
             while True:
+                if time.monotonic() >= next_look:
+                    slots, next_look = self._slots(), time.monotonic() + _LOOK_EVERY_S
                 # Only enough are sent to keep the workers busy, so the scheduler holds little.
                 for call in islice(calls, max(2 * slots - finished.count(), 0)):
                     finished.add(self.client.submit(_call, cloudpickle.dumps(call), pure=False))
@@ -46,13 +52,12 @@ class Cluster:
                     finished.thread_condition.wait_for(finished.has_ready, _LOOK_EVERY_S)
                 for future in finished.next_batch(block=False):
                     try:
-                        yield pickle.loads(future.result(_LOOK_EVERY_S))
+                        yield pickle.loads(future.result(_FETCH_S))
                     except TimeoutError:
                         finished.add(future)  # Its worker may have died holding the result.
-                slots = self._slots()
         except distributed.KilledWorker:
             raise workers_keep_dying() from None
-        except (CancelledError, distributed.comm.CommClosedError):
+        except (CancelledError, CommClosedError, ClosedClientError):
             raise self._lost() from None
 
     def _slots(self) -> int:
@@ -62,14 +67,14 @@ class Cluster:
             if self.client.status != "running":
                 raise self._lost()
             try:
-                if slots := self.client.scheduler_info(n_workers=0)["total_threads"]:
+                if slots := sum(self.client.nthreads().values()):
                     return int(slots)
             except OSError:
                 raise self._lost() from None
             time.sleep(0.2)
         raise InputError(
             f"The scheduler at {self.address} has had no workers for {WAIT_FOR_WORKERS_S} seconds. "
-            f"Start some with: dask worker {self.address} --nworkers auto --nthreads 1"
+            f"Start some with: dask worker {self.address} --nworkers=-1 --nthreads 1"
         )
 
     def _lost(self) -> InputError:

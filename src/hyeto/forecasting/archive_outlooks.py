@@ -16,7 +16,7 @@ LIMITS = ["lower_mm", "upper_mm"]
 
 def run_of(outlook: pd.DataFrame) -> OutlookRun:
     """Return the rows of outlook.csv as a run of the archive."""
-    table = outlook.assign(issued=outlook["issued"].dt.date).round(6)
+    table = outlook.assign(issued=outlook["issued"].dt.date)
     named = [name for name in Outlook.__struct_fields__ if name != "figures"]
     figures = table.drop(columns=named).select_dtypes("number").to_dict("records")
     rows = zip(table[named].to_dict("records"), figures, strict=True)

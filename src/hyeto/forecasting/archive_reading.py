@@ -111,7 +111,7 @@ class Contents:
         delay = table.pop("written").dt.tz_localize(None) - table.pop("ended")
         if late := int((delay > pd.Timedelta(days=1)).sum()):
             self.notes.append(
-                f"{late:,} of the {len(table):,} {what} reached the archive after the rain had "
-                "fallen, so nobody could have acted on them."
+                f"{what.capitalize()} that reached the archive after the rain had fallen, too late "
+                f"to act on: {late:,} of {len(table):,}."
             )
         return table
