@@ -78,3 +78,15 @@ def test_frankfurt_matches_the_published_raw_ensemble_and_beats_emos(shared_data
     scores = hyeto.compare(files[0], guidance=files[1], test_from="2015-01-01", lead=1).scores
     assert scores["raw_guidance_skill"][0] == pytest.approx(0.380, abs=0.003)
     assert 0.460 < scores["skill"][0] < 0.5
+
+
+def test_two_values_for_one_run_are_refused():
+    runs = ensemble(RAIN, 1).rename(columns={"member0": "hres"})
+    with pytest.raises(hyeto.InputError, match="repeat a date with other values"):
+        hyeto.compare(RAIN, guidance=pd.concat([runs, runs[:9].assign(hres=1.5)]))
+
+
+def test_a_recipe_says_when_its_guidance_is_missing():
+    series = ensemble(RAIN, 1).set_index("date")["member0"].rename("hres")
+    recipe = hyeto.forecast(RAIN[:-1], "linear", guidance=series, lead=1).recipe
+    assert "made with --guidance" in hyeto.forecast(RAIN, recipe=recipe).summary()

@@ -95,3 +95,35 @@ def test_auto_beats_lightgbms_published_score_at_heathrow(shared_data):
     theirs = peers.query("case == 'daily/uk_heathrow' and peer == 'lightgbm' and stride == 1")
     assert (ours["skill"]["auto"].to_numpy() > theirs["skill"].to_numpy()).all()
     assert ours["skill"].max() < 0.12
+
+
+def test_smoothing_alone_is_not_called_better_than_climatology():
+    dates, called_better, skills = pd.date_range("1990", periods=300, freq="MS"), 0, []
+    for seed in range(10):
+        result = hyeto.forecast(
+            pd.Series(np.random.default_rng(seed).gamma(2, 30, 300), dates), "glm", lead=1
+        )
+        called_better += result.verdict.startswith("Better")
+        skills.append(result.skill["skill"][0])
+    assert np.mean(skills) > 0.02
+    assert called_better <= 1
+
+
+@pytest.mark.parametrize("model", ["committee", "knn"])
+def test_a_plain_signal_at_a_deep_lag_is_found_by_default(model):
+    assert scores_of(weather(1500, signal=0.98, lag=6), model, lead=1)["nse"][model, 1] > 0.75
+
+
+def test_false_zeros_at_the_start_do_not_derail_the_calibrator():
+    frame = weather(2500, signal=0)
+    frame.loc[:1000, "rain_mm"] = 0
+    result = hyeto.forecast(frame, "linear", lead=1)
+    assert result.skill["skill"][0] > -0.05
+    assert 0.15 < result.forecast["p_wet"][0] < 0.6
+    assert any("run of zeros" in note for note in result.notes)
+
+
+def test_a_wild_reading_counts_as_a_gap():
+    wild, gap = weather(), weather()
+    wild.loc[1400, "pressure"], gap.loc[1400, "pressure"] = 101.3, np.nan
+    pd.testing.assert_frame_equal(*(hyeto.compare(x, "linear").hindcast for x in (wild, gap)))

@@ -80,17 +80,17 @@ def write_files(
     `stale` names files of an earlier run that would otherwise pass for part of this one.
     """
     inputs = [path for path in inputs if path.exists()]
-    targets = [folder / name for name in files]
+    drafted = {folder / name: content for name, content in files.items()}
 
     def is_input(path: Path) -> bool:
         return path.exists() and any(map(path.samefile, inputs))
 
     try:
-        for target in targets:
-            if (
-                is_input(target)
-                and target.read_bytes() != files[target.relative_to(folder).as_posix()]
-            ):
+        for target, content in list(drafted.items()):
+            # A recipe rerun into its own folder comes out the same, and is left alone.
+            if is_input(target) and target.read_bytes() == content:
+                del drafted[target]
+            elif is_input(target):
                 raise InputError(
                     f"{target} is an input and would be replaced. Choose another --out."
                 )
@@ -100,14 +100,14 @@ def write_files(
                 )
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
-            drafts = [Path(staging, str(number)) for number in range(len(files))]
-            for draft, target, content in zip(drafts, targets, files.values(), strict=True):
+            drafts = [Path(staging, str(number)) for number in range(len(drafted))]
+            for draft, (target, content) in zip(drafts, drafted.items(), strict=True):
                 with draft.open("wb") as file:
                     file.write(content)
                     file.flush()
                     os.fsync(file.fileno())
                 target.parent.mkdir(exist_ok=True)
-            for draft, target in zip(drafts, targets, strict=True):
+            for draft, target in zip(drafts, drafted, strict=True):
                 draft.replace(target)
     except OSError as cause:
         raise _unwritable(folder, cause) from None
@@ -115,7 +115,7 @@ def write_files(
         if not is_input(folder / name):
             with suppress(OSError):
                 (folder / name).unlink()
-    return targets
+    return list(drafted)
 
 
 def _unwritable(folder: Path, cause: OSError) -> InputError:

@@ -1,6 +1,7 @@
 """Settings are checked against their annotations, so that a method declares each limit once."""
 
 import inspect
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
@@ -13,6 +14,18 @@ Count = Annotated[int, msgspec.Meta(ge=1)]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 NonNegative = Annotated[float, msgspec.Meta(ge=0)]
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
+
+_WORDS = {
+    "Expected": "Give",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "null": "none",
+    ">=": "of at least",
+    "<=": "of at most",
+    ">": "above",
+    "<": "below",
+}
 
 
 @cache
@@ -34,8 +47,14 @@ def checked(method: type, settings: Mapping[str, Any], name: str) -> dict[str, A
         try:
             result[key] = msgspec.convert(plain, known[key])
         except msgspec.ValidationError as cause:
-            remedy = str(cause).replace("`", "")
+            remedy = in_words(str(cause))
             if get_origin(known[key]) is Literal:
                 remedy = f"Choose from {', '.join(map(str, get_args(known[key])))}"
             raise InputError(f"{name} cannot take {key}={value}. {remedy}.") from None
     return result
+
+
+def in_words(limit: str) -> str:
+    """Return msgspec's account of a broken limit as a user would say it."""
+    limit = re.sub(r", got .*| - at .*|`", "", limit)
+    return " ".join(_WORDS.get(term, term) for term in limit.replace("|", "or").split())

@@ -16,7 +16,7 @@ from hyeto.core.arrays import FloatArray
 from hyeto.decompose.base import Decomposition
 from hyeto.features.guidance import GUIDANCE, guidance_features
 from hyeto.features.history import History, Target
-from hyeto.features.lags import Lags, fading_mean, lagged, significant_lags
+from hyeto.features.lags import Lags, deepest_telling_lag, fading_mean, lagged, significant_lags
 from hyeto.features.surroundings import NEIGHBOURS
 from hyeto.features.table import Column, Feature, Table
 from hyeto.records.record import RAIN
@@ -136,7 +136,7 @@ class _Builder:
 
     def _levels(self) -> Iterator[Feature]:
         for name in self._variables:
-            values = self.history.record.values(name)
+            values = self._credible(self.history.record.values(name))
             usual = self.history.seasons.mean(values, self.until)[: len(values)]
             yield Column(f"{name}[t]", name, "state"), np.where(np.isnan(values), usual, values)
 
@@ -162,7 +162,8 @@ class _Builder:
     def _others(self) -> Iterator[Feature]:
         for name, anomaly in self._variables.items():
             change = anomaly - lagged(anomaly, 2)
-            for lag in self._lags(self._memory.other_lags):
+            telling = deepest_telling_lag(*self._beside_next_rain(anomaly), self._memory.rain_lags)
+            for lag in self._lags(max(telling, self._memory.other_lags)):
                 yield _lag(
                     f"{name}_anomaly", anomaly, lag, name, "state" if lag == 1 else "earlier"
                 )
@@ -212,6 +213,14 @@ class _Builder:
         anomaly = seasons.anomaly(series, self.until)
         return anomaly if self.style == "natural" else seasons.standardise(anomaly, self.until)
 
+    def _beside_next_rain(self, anomaly: FloatArray) -> tuple[FloatArray, FloatArray]:
+        return np.nan_to_num(anomaly[: self.until]), np.nan_to_num(self._score[1 : self.until + 1])
+
+    def _credible(self, series: FloatArray) -> FloatArray:
+        """Return the series with a gap where it is more than its training range outside it."""
+        low, high = np.nanmin(series[: self.until + 1]), np.nanmax(series[: self.until + 1])
+        return np.where(np.abs(series - (low + high) / 2) > 1.5 * (high - low), np.nan, series)
+
     def _varies(self, series: FloatArray) -> bool:
         """Say whether the training steps hold enough of a series to learn from."""
         seen = series[: self.until + 1]
@@ -223,15 +232,16 @@ class _Builder:
         """The other variables' anomalies: of a wide table, those most like the next rain."""
         record = self.history.record
         series = {name: record.values(name) for name in record.predictors}
-        anomalies = {name: self._anomaly(x) for name, x in series.items() if self._varies(x)}
+        anomalies = {
+            name: self._anomaly(self._credible(x)) for name, x in series.items() if self._varies(x)
+        }
         most = MAX_VARIABLES if self.inputs.chosen is None else MAX_VARIABLES_TO_CHOOSE_FROM
         if len(anomalies) <= most:
             return anomalies
-        rain = np.nan_to_num(self._score[1 : self.until + 1])
 
         def likeness(name: str) -> float:
-            seen = np.nan_to_num(anomalies[name][: self.until + 1])
-            lags = np.nan_to_num([lagged(seen, lag)[:-1] for lag in (1, 2, 3)])
+            seen, rain = self._beside_next_rain(anomalies[name])
+            lags = np.nan_to_num([lagged(seen, k + 1) for k in range(self._memory.rain_lags)])
             return np.abs(lags @ rain).max() / (np.linalg.norm(seen) + 1e-12)
 
         best = sorted(anomalies, key=likeness)[-most:]

@@ -14,6 +14,7 @@ Lags = tuple[int, ...] | Literal["acf", "pacf"]
 """Lag 1 is the issue date's own value, one step before the first date forecast."""
 
 MAX_LAG = 400
+_PLAINLY = 5  # Standard errors.
 
 
 def parse_lags(lags: int | str | Iterable[int]) -> Lags:
@@ -70,3 +71,13 @@ def significant_lags(anomaly: FloatArray, rule: str, longest: int) -> tuple[int,
     correlations = {"acf": acf, "pacf": pacf}[rule](anomaly, longest)[1:]
     limit = 1.96 / np.sqrt(np.count_nonzero(~np.isnan(anomaly)))
     return tuple((np.flatnonzero(np.abs(correlations) > limit) + 1).tolist()) or (1,)
+
+
+def deepest_telling_lag(series: FloatArray, outcome: FloatArray, longest: int) -> int:
+    """Return the deepest lag that plainly adds to the others in explaining an outcome, or 0."""
+    lags = np.nan_to_num([lagged(series, lag) for lag in range(1, longest + 1)])
+    covariance = np.linalg.pinv(lags @ lags.T, hermitian=True)
+    weights = covariance @ (lags @ outcome)
+    noise = np.mean((outcome - weights @ lags) ** 2)
+    telling = weights**2 > _PLAINLY**2 * noise * np.diag(covariance)
+    return int(np.flatnonzero(telling).max(initial=-1)) + 1

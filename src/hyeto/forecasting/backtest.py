@@ -25,7 +25,7 @@ from hyeto.forecasting.network import FEWEST_TO_BORROW, Pooled
 from hyeto.forecasting.recipe import Request
 from hyeto.models.hurdle.censored import CensoredRegression
 from hyeto.verify.probabilistic import pinball
-from hyeto.verify.scores import scores, skill_interval
+from hyeto.verify.scores import beyond_smoothing, scores, skill_interval
 
 FEWEST_VALUES = {"day": 730, "month": 72}
 """With less to train on, a model gives way to climatology."""
@@ -129,6 +129,7 @@ class Backtest:
             seed = seed_for(self.model.recipe.seed, lead)
             low, high = skill_interval(table, lead, history.record.step, seed)
             row = {"lead": lead, "skill": held_out["skill"], "skill_low": low, "skill_high": high}
+            row |= beyond_smoothing(table, lead, history.record.step, seed)
             rows.append(row | held_out | {f"train_{name}": x for name, x in trained.items()})
             tables.append(table)
         hindcast = pd.concat(tables).sort_values(["issued", "lead"], ignore_index=True)

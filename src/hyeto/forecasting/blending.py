@@ -70,11 +70,12 @@ class Blend:
 
     def predict(self, history: History, origins: IntArray) -> Iterator[Prediction]:
         normals = history.normals(self.until, self.target.length)
+        alone = len(self.learners) == 1 and not self.leaning
         for (steps, parts), weights in zip(
             self._parts(history, origins), self.weights, strict=True
         ):
             blend = normals.to_mm(Distribution.blend(parts, weights), steps, origins)
-            own = normals.to_mm(parts[0], steps, origins) if len(self.learners) == 1 else blend
+            own = normals.to_mm(parts[0], steps, origins) if alone else blend
             yield Prediction(blend, own.mean())
 
     def _parts(

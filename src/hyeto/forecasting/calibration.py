@@ -1,10 +1,11 @@
 """The calibrator, which gives any point model a distribution."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.special import expit
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.features.history import NO_TARGET, History, Target
@@ -45,10 +46,13 @@ class Calibrated:
         return self.model.fits
 
     def fit(self, history: History, target: Target, until: int) -> Self:
-        evidence = tuple(np.empty((0, len(_ROLES) + 1)) for _ in target.leads)
-        if self.until >= 0:
-            pairs = zip(self.evidence, self._out_of_fold(history, until), strict=True)
-            evidence = tuple(np.vstack(pair) for pair in pairs)
+        evidence = self.evidence or tuple(np.empty((0, len(_ROLES) + 1)) for _ in target.leads)
+        fold = list(self._out_of_fold(history, until)) if self.until >= 0 else []
+        tried = self.boldness
+        if fold and _as_usual(fold[0]):
+            evidence = tuple(np.vstack(pair) for pair in zip(evidence, fold, strict=True))
+        else:
+            tried = tried[:-1]
         calibrators = tuple(
             HurdleGLM(_ROLES, interactions=False).fit(rows[:, :-1], rows[:, -1])
             if len(rows) >= _FEWEST
@@ -62,7 +66,7 @@ class Calibrated:
             np.mean((point["point_mm"] - normals.mean_mm(probes + lead, probes)) ** 2)
             for lead, point in zip(target.leads, model.points(history, probes), strict=True)
         ]
-        so_far = (*self.boldness, np.array(boldness))
+        so_far = (*tried, np.array(boldness))
         return type(self)(model, until, target, evidence, calibrators, probes, so_far)
 
     def predict(self, history: History, origins: IntArray) -> Iterator[Prediction]:
@@ -91,6 +95,16 @@ class Calibrated:
             signals = _signals(point["point_mm"], normals, steps, origins)
             rows = np.column_stack([signals, normals.to_standard(observed, steps, origins)])
             yield rows[~np.isnan(observed)]
+
+
+def _as_usual(rows: FloatArray) -> bool:
+    """Say whether a fold's rain was near the normals that it was measured against.
+
+    After a run of false zeros it is not, and the correction would be wrong for later normals.
+    """
+    expected, standard = expit(rows[:, 0]).sum(), rows[:, -1]
+    seen = np.array([np.count_nonzero(standard), standard.sum()])
+    return bool((np.abs(np.log((seen + 10) / (expected + 10))) < np.log(2)).all())
 
 
 def _signals(

@@ -14,13 +14,14 @@ from hyeto.features.history import MAX_LEAD, NO_TARGET, History, Target
 from hyeto.forecasting.forecaster import Prediction
 
 WINDOW_DAYS = 15
+WIDENED_TO = {"day": 60, "month": 12}
 
 
 @dataclass(frozen=True)
 class Climatology:
     """NumPy's default quantiles of the rain within 15 days of the date, or in the same month.
 
-    The window widens where it would hold `fewest` values no other way.
+    A window with under `fewest` values widens until it holds 60 days or 12 months.
     """
 
     fewest: int = 1
@@ -50,7 +51,7 @@ class Climatology:
         for apart, within in zip(distances, near, strict=True):
             sample = depths.compress(within)
             if len(sample) < self.fewest:
-                needed = int(np.sort(apart[places_seen])[: self.fewest][-1])
+                needed = int(np.sort(apart[places_seen])[: WIDENED_TO[history.record.step]][-1])
                 sample = depths[apart[places_seen] <= needed]
             samples.append(sample)
         usual = Distribution(*map(np.array, zip(*map(_empirical, samples), strict=True)))
@@ -65,7 +66,7 @@ def _ranks(count: int) -> FloatArray:
 def _empirical(sample: FloatArray) -> tuple[float, FloatArray, float]:
     """Return a sorted sample as a distribution whose reported quantiles are exactly NumPy's."""
     ranks = _ranks(len(sample))
-    dry = np.count_nonzero(sample == 0)
+    dry = int(np.count_nonzero(sample == 0))
     if dry == len(sample):
         return 1.0, np.zeros(len(WET_LEVELS)), 0.0
     p_dry = ranks[max(dry - 1, 0)]

@@ -20,6 +20,7 @@ VERIFICATION = [
     "pit",
     "p_dry",
     "climatology_pinball_mm",
+    "smoothed_pinball_mm",
     "climatology_mm",
     "persistence_mm",
     "guidance_pinball_mm",
@@ -54,6 +55,8 @@ def hindcasts(
         Persistence(target).points(history, origins),
         strict=True,
     )
+    normals = history.normals(model.until, target.length)
+    smoothed = normals.usual.ppf(LEVELS)
     for lead, prediction, usual, latest in each:
         observed = history.observed(origins + lead, target.length, until)
         forecast, depth = prediction.distribution, np.nan_to_num(observed)
@@ -64,12 +67,14 @@ def hindcasts(
             "pit": forecast.cdf(depth) * np.where(depth > 0, 1, draw),
             "p_dry": forecast.p_dry,
             "climatology_pinball_mm": pinball(usual.distribution.ppf(LEVELS), depth),
+            "smoothed_pinball_mm": pinball(smoothed[normals.slot[origins + lead]], depth),
             "climatology_mm": usual.point_mm,
             "persistence_mm": latest["point_mm"],
         }
         if history.record.guidance:
             raw = raw_quantiles(history.record, history.guidance(lead))
-            scores["guidance_pinball_mm"] = pinball(raw[origins], depth)
+            used = prediction.extra.get("guided", False)
+            scores["guidance_pinball_mm"] = np.where(used, pinball(raw[origins], depth), np.nan)
         yield pd.DataFrame(
             _columns(prediction, history, origins, lead, request)
             | {"observed_mm": observed}

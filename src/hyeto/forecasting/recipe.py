@@ -18,6 +18,7 @@ from hyeto.decompose.catalog import DECOMPOSITIONS
 from hyeto.features.history import Target
 from hyeto.features.lags import MAX_LAG
 from hyeto.forecasting.catalog import MODELS
+from hyeto.forecasting.downscaling.catalog import DOWNSCALERS
 from hyeto.records.options import ReadOptions
 
 FORMAT = 1
@@ -46,7 +47,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """A model and its settings. Settings written inside `model` win over the two tables'.
 
     `inputs` names the features to keep. `tuned_until` is the last date that tuning saw, so only
-    later dates may score the recipe.
+    later dates may score the recipe. `given` names the options for files that it was run with.
     """
 
     format: int = FORMAT
@@ -55,6 +56,7 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     lags: _Lags | Literal["acf", "pacf"] | None = None
     inputs: tuple[str, ...] | None = None
     tuned_until: datetime.date | None = None
+    given: tuple[Literal["guidance", "predictors", "stations", "boundary"], ...] = ()
     decomposition: dict[str, Any] = {}
     estimator: dict[str, Any] = {}
     forecast: Request = Request()
@@ -88,11 +90,15 @@ class Recipe(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             "decomposition": decomposition and self._spelt_out(decomposition, DECOMPOSITIONS),
             "estimator": self._spelt_out(estimator, MODELS, *_SET_BY_THE_RUN),
         }
-        return tomli_w.dumps({key: item for key, item in table.items() if item not in (None, {})})
+        return tomli_w.dumps(
+            {key: item for key, item in table.items() if item not in (None, {}, (), [])}
+        )
 
     def parts(self) -> tuple[Part | None, Part]:
         """Return the decomposition, if there is one, and the estimator, with their settings."""
         *first, last = parse(self.model)
+        if last.name in DOWNSCALERS:
+            raise InputError(f"{last.name} only downscales. Use it in hyeto downscale.")
         if len(first) > 1 or last.name in DECOMPOSITIONS:
             raise InputError(
                 f"Cannot use the model {self.model!r}: a model is an estimator, with at most one "

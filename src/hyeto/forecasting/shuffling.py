@@ -29,7 +29,8 @@ def shuffled_hindcast(model: Model, history: History, protocol: str, seed: int) 
     folds, scored = SPLITS[protocol]
     request, last = Request(lead=1), len(history) - 1
     dealt = np.random.default_rng(seed_for(seed, protocol)).permutation(np.arange(1, last + 1))
-    whole, tables = _Withheld(history.record, history.surroundings), []
+    whole = _Withheld(history.record, history.surroundings)
+    tables: list[pd.DataFrame] = []
     for steps in np.array_split(dealt, folds)[:scored]:
         training = replace(whole, withheld=tuple(steps))
         fitted = fit_forward(model.forecaster(), training, request.target, last)[-1]

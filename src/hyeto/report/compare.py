@@ -12,6 +12,7 @@ from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Page, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS, metric_tables, skill_columns
 from hyeto.report.stations import by_station, renamed, titled, where
+from hyeto.verify.scores import beats_climatology
 
 _MOST_EXAMINED = 3
 _SIGNIFICANCE = 0.05
@@ -57,7 +58,7 @@ def compare_page(
 
     def overview() -> Section:
         nearest = where(scores, lead=lead)
-        models = nearest.assign(beats=nearest["skill_low"] > 0).groupby("model", observed=True)
+        models = nearest.assign(beats=beats_climatology(nearest)).groupby("model", observed=True)
         means = skill.ranked(models.agg(skill=("skill", "mean"), beats=("beats", "sum")))
         overall = {
             "Model": list(means.index),

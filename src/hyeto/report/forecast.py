@@ -44,7 +44,8 @@ def forecast_page(
     def overview() -> Section:
         keys = ["station", "model", "lead"]
         nearest = where(forecast, lead=forecast["lead"].min())
-        scores = skill.reindex(columns=[*keys, "skill", "skill_low", "skill_high"])
+        interval = ["skill", "skill_low", "skill_high", "skill_beyond_smoothing_low"]
+        scores = skill.reindex(columns=[*keys, *interval])
         scores = scores.set_index(keys).reindex(pd.MultiIndex.from_frame(nearest[keys]))
         shown = {"Station": list(nearest["station"])} | _forecast_columns(nearest, step)
         shown |= skill_columns(scores)

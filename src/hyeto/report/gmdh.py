@@ -29,7 +29,10 @@ def gmdh_section(estimator: Gmdh, inputs: Sequence[str], target: str, title: str
     summary = (
         f"The model kept {len(network.inputs)} of {words.count(len(inputs), 'input')} and joins "
         f"them through {words.count(len(network.neurons), 'neuron')}. Inputs that move together "
-        "can stand in for each other, so a term shows what predicts, not what causes."
+        "can stand in for each other, so a term shows what predicts, not what causes. "
+        "An anomaly is the departure from normal for the time of year, in its column's own unit, "
+        "and t is the issue date. A score is rain in standard deviations of its season, and meanN "
+        "is an average that fades over N steps."
     )
     caption = (
         "Work down the lines in order. clip(x, low, high) holds x between two limits, so that "

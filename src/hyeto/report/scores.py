@@ -4,6 +4,7 @@ import pandas as pd
 
 from hyeto.report import words
 from hyeto.report.page import Block, Table
+from hyeto.verify.scores import beats_climatology
 
 WHAT_SKILL_IS = (
     "Skill is the share of error saved compared with climatology, the usual rain for the time of "
@@ -61,8 +62,8 @@ def skill_columns(scores: pd.DataFrame) -> dict[str, list[str]]:
             for low, high in intervals
         ],
         "Beats climatology?": [
-            "Unknown" if pd.isna(low) else "Yes" if low > 0 else "Worse" if high < 0 else "No"
-            for low, high in intervals
+            "Unknown" if pd.isna(low) else "Yes" if beats else "Worse" if high < 0 else "No"
+            for (low, high), beats in zip(intervals, beats_climatology(scores), strict=True)
         ],
     }
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.report import words
-from hyeto.verify.scores import FEWEST_TO_TELL
+from hyeto.verify.scores import FEWEST_TO_TELL, beats_climatology
 
 
 def verdicts(
@@ -37,7 +37,7 @@ def _verdict(scores: pd.DataFrame, step: str) -> str:
     if np.isnan(first["skill_low"]):
         return "No better than climatology, which was never wrong: it did not rain."
     better, worse = (
-        scores["lead"][scores["skill_low"] > 0],
+        scores["lead"][beats_climatology(scores)],
         scores["lead"][scores["skill_high"] < 0],
     )
     if len(better):
@@ -54,10 +54,13 @@ def _verdict(scores: pd.DataFrame, step: str) -> str:
     skill, low, high = (
         words.percent(shown[name], 1) for name in ("skill", "skill_low", "skill_high")
     )
+    smoothing = ""
+    if not len(better) and shown["skill_low"] > 0:
+        smoothing = ", but not clearly more than comes of smoothing climatology"
     return (
         f"{claim}: skill {words.ahead([shown['lead']], step)} is {skill} "
         f"(95% interval {low} to {high}) on {words.count(shown['n'], step)} "
-        f"that the model had not seen{_raw(shown)}."
+        f"that the model had not seen{_raw(shown) or smoothing}."
     )
 
 

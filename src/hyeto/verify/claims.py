@@ -10,7 +10,7 @@ from hyeto.verify.point import ratio
 from hyeto.verify.scores import BLOCK, FEWEST_TO_TELL
 from hyeto.verify.significance import bootstrap_skill
 
-SAVED = "share of squared error saved"
+SAVED = "squared error saved"
 NSE = "NSE"
 FITNESS = "fall in best fitness"
 HELD, CONTRADICTED, NOT_SHOWN = "held", "contradicted", "not shown"

@@ -56,13 +56,30 @@ def _beside_raw_guidance(hindcast: pd.DataFrame) -> dict[str, float]:
     }
 
 
-def skill_interval(hindcast: pd.DataFrame, lead: int, step: str, seed: int) -> tuple[float, float]:
+def skill_interval(
+    hindcast: pd.DataFrame, lead: int, step: str, seed: int, against: str = "climatology"
+) -> tuple[float, float]:
     """Return the 95% interval of the skill."""
-    loss, reference = _loss(hindcast), hindcast["climatology_pinball_mm"].to_numpy()
+    loss, reference = _loss(hindcast), hindcast[f"{against}_pinball_mm"].to_numpy()
     known = ~np.isnan(loss)
     if np.count_nonzero(known) < FEWEST_TO_TELL[step]:
         return np.nan, np.nan
     return bootstrap_skill(loss[known], reference[known], max(BLOCK[step], 2 * lead), seed)
+
+
+def beyond_smoothing(hindcast: pd.DataFrame, lead: int, step: str, seed: int) -> dict[str, float]:
+    """Return the skill against a climatology that is smoothed around the year, and its lower end.
+
+    Plain climatology is noisy when it rests on few years, so smoothing alone beats it.
+    """
+    share = ratio(np.nansum(_loss(hindcast)), hindcast["smoothed_pinball_mm"].sum())
+    low, _ = skill_interval(hindcast, lead, step, seed, against="smoothed")
+    return {"skill_beyond_smoothing": 1 - share, "skill_beyond_smoothing_low": low}
+
+
+def beats_climatology(scores: pd.DataFrame) -> pd.Series:
+    """Say which rows are clearly better than climatology, and by more than smoothing it."""
+    return scores.filter(["skill_low", "skill_beyond_smoothing_low"]).min(axis=1) > 0
 
 
 def pairwise_tests(hindcast: pd.DataFrame) -> pd.DataFrame:

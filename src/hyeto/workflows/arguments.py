@@ -12,6 +12,7 @@ import pandas as pd
 
 from hyeto.core.cluster import connected
 from hyeto.core.errors import InputError
+from hyeto.core.settings import in_words
 from hyeto.features.history import MAX_LEAD
 from hyeto.features.lags import parse_lags
 from hyeto.forecasting.models import Model
@@ -64,7 +65,15 @@ class Job:
         first = models[0].recipe
         request = _changed(first.forecast, lead=lead, wet=wet, exceed=listed(exceed) or None)
         options = _changed(first.reader, **msgspec.to_builtins(ReadOptions.of(**reading)))
-        shared = {"forecast": request, "reader": options, "seed": seed}
+        files = {
+            "guidance": guidance,
+            "predictors": predictors,
+            "stations": stations,
+            "boundary": boundary,
+        }
+        given = tuple(name for name, value in files.items() if listed(value))
+        forgotten = [f"--{name}" for name in first.given if name not in given]
+        shared = {"given": given, "forecast": request, "reader": options, "seed": seed}
         shared["lags"] = None if lags is None else parse_lags(lags)
         models = [Model(m.name, _changed(m.recipe, **shared), m.regressor) for m in models]
         for each in models:
@@ -83,7 +92,9 @@ class Job:
             record = Basins.of(record, boundary, min_coverage).record_with_predictors()
         elif min_coverage is not None:
             raise InputError("--min-coverage is about basins. Add --boundary FILE.")
-        if sources := [guidance] if isinstance(guidance, pd.DataFrame) else listed(guidance):
+        if sources := [
+            each.to_frame() if isinstance(each, pd.Series) else each for each in listed(guidance)
+        ]:
             known = read_guidance(sources, record, **msgspec.to_builtins(options))
             record = replace(record, guidance=known, sources=record.sources + known.sources)
         if request.lead > MAX_LEAD[record.step]:
@@ -91,12 +102,20 @@ class Job:
                 f"Cannot use --lead {request.lead}: forecasts go at most {MAX_LEAD[record.step]} "
                 f"{record.step}s ahead."
             )
+        if forgotten:
+            note = f"The recipe was made with {' and '.join(forgotten)}, which this run lacks."
+            record = replace(record, notes=(note, *record.notes))
         paths = tuple(Path(each) for each in recipes if not isinstance(each, Recipe))
         return cls(record, _named_apart(models), request, record.sources + paths, scheduler)
 
 
 def listed(value: Several) -> list[Any]:
-    single = isinstance(value, str) or hasattr(value, "fit") or not isinstance(value, Iterable)
+    single = (
+        isinstance(value, str)
+        or hasattr(value, "fit")
+        or hasattr(value, "to_xarray")
+        or not isinstance(value, Iterable)
+    )
     return [] if value is None else [value] if single else list(value)
 
 
@@ -117,7 +136,8 @@ def _changed(settings: Any, **changes: Any) -> Any:
     except msgspec.ValidationError as cause:
         limit, _, where = str(cause).replace("`", "").partition(" - at $.")
         name = where.partition("[")[0]
-        raise InputError(f"Cannot use --{name} {given.get(name, '')}. {limit}.") from None
+        value = ", ".join(map(str, listed(given.get(name))))
+        raise InputError(f"Cannot use --{name} {value}. {in_words(limit)}.") from None
 
 
 def _plain(value: Any) -> Any:
@@ -137,6 +157,7 @@ def _from_specs(model: Several) -> list[Model]:
         if isinstance(each, str):
             models.append(Model(name or each, Recipe(model=each)))
         elif all(hasattr(each, method) for method in ("fit", "predict", "get_params")):
+            each = each() if isinstance(each, type) else each
             models.append(Model(name or type(each).__name__, Recipe(), each))
         else:
             raise InputError(

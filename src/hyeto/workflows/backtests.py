@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from hyeto.core.errors import FitError, InputError
@@ -231,9 +232,11 @@ def _at_station(
 def notes_on(backtest: Backtest) -> tuple[str, ...]:
     record, name = backtest.history.record, backtest.model.name
     if backtest.too_short and not backtest.model.is_reference:
+        known = np.count_nonzero(~np.isnan(backtest.history.rain[: backtest.stages[-1].until + 1]))
         return (
-            f"{record.stations[0]} is too short to learn from, so it gets climatology: a model "
-            f"needs {FEWEST_VALUES[record.step]} {record.step}s with a value, more for far leads.",
+            f"{record.stations[0]} is too short to learn from, so it gets climatology: it has "
+            f"{words.count(known, record.step)} to train on, and a model needs "
+            f"{FEWEST_VALUES[record.step]}, or more for far leads.",
         )
     said = (note for fit in backtest.fits for note in getattr(fit.estimator, "notes_", ()))
     notes = [f"{name}: {note}" for note in said]
@@ -241,6 +244,7 @@ def notes_on(backtest: Backtest) -> tuple[str, ...]:
     if isinstance(final, Guided) and (unguided := set(final.target.leads) - set(final.by_lead)):
         notes.append(
             f"The forecasts {words.ahead(sorted(unguided), record.step)} use no guidance: "
-            f"calibrating it takes {FEWEST_GUIDED[record.step]} past {record.step}s for that lead."
+            f"there is none so far ahead, or it has under "
+            f"{FEWEST_GUIDED[record.step]} past {record.step}s to be calibrated on."
         )
     return tuple(notes)

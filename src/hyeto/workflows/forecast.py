@@ -12,6 +12,7 @@ from hyeto.core.parallel import using
 from hyeto.forecasting.archive import Folder, ForecastRun, add, check_archive
 from hyeto.forecasting.members import EVIDENCE, Traces, check_members
 from hyeto.forecasting.recipe import Recipe
+from hyeto.records.quality import KEPT, findings_of
 from hyeto.records.record import RAIN, Record
 from hyeto.report import terminal, words
 from hyeto.report.page import Page
@@ -34,6 +35,8 @@ class ForecastResult(Tested):
     recipe: Recipe | None
     members: pd.DataFrame | None = None
     totals: pd.DataFrame | None = None
+
+    sometimes = ("members", "totals")
 
     def tables(self) -> dict[str, pd.DataFrame]:
         tables = {name: getattr(self, name) for name in ("forecast", "skill", "members", "totals")}
@@ -83,15 +86,15 @@ def forecast(
 ) -> ForecastResult:
     """Forecast the `lead` steps (default 3) after the last rain value.
 
-    `source` is a file, several, or a pandas or xarray object, and `reading` holds the options of
-    `read`. `model` is a spec (default "auto") or a scikit-learn regressor; `recipe` is a saved
-    one. `wet` (default 1 mm) is the least depth that counts as rain, and `exceed` lists depths
-    whose chance of being passed is wanted. `guidance` is a weather model's output, as files or
-    DataFrames. Nothing after `issued` is used. The forecast is fitted
-    on all the data, and its verdict comes from folds that chain forward. `members` asks for that
-    many traces, and for the totals to each lead. The forecast is also kept in the folder
-    `archive`, for `score`. With `max_age`, a record that ends more days ago than that is refused.
-    `scheduler` is the address of a Dask scheduler.
+    `source` is a file, several, or a pandas or xarray object. `model` is a spec (default "auto")
+    or a scikit-learn regressor; `recipe` is a saved one. `wet` (default 1 mm) is the least depth
+    that counts as rain, and `exceed` lists depths whose chance of being passed is wanted.
+    `guidance` is a weather model's output. Nothing after `issued` is used. `members` asks for that
+    many traces, and the totals to each lead. `archive` is a folder to keep the forecast in.
+
+    Further keywords are the options of `read`, and `boundary`, `min_coverage`, `max_age` and
+    `scheduler` as on the command line. The forecast is fitted on all the data, and its verdict
+    comes from folds that chain forward.
     """
     check_archive(archive)
     settings = {"lead": lead, "exceed": exceed, "wet": wet, "lags": lags, "seed": seed}
@@ -111,7 +114,9 @@ def forecast(
         recipe=job.models[0].recipe if job.models[0].regressor is None else None,
         verdicts=verdicts(skill, job.record.step, outcomes.as_climatology),
         **outcomes.fields(
-            *_about_dates(job.record, last, ahead), *_about_guidance(ahead, job.record.step)
+            *_about_dates(job.record, last, ahead),
+            *_about_doubts(known.record),
+            *_about_guidance(ahead, job.record.step),
         ),
     )
     if archive is not None:
@@ -148,6 +153,16 @@ def _about_dates(record: Record, last: int, ahead: pd.DataFrame) -> Iterator[str
         if late:
             own = _iso(record.dates[last - late], step)
             yield f"{station} has no rain value after {own}, and is forecast from what it has."
+
+
+def _about_doubts(record: Record) -> Iterator[str]:
+    """Warn of long faults, which a model takes for the climate. A network has its report."""
+    if len(record.stations) == 1:
+        findings = findings_of(record)
+        for doubt in findings[findings["action"] == KEPT].itertuples():
+            if record.step_at(doubt.last) - record.step_at(doubt.first) > len(record) / 10:
+                span = words.period(doubt.first, doubt.last, record.step)
+                yield f"Check {span}, which the forecast learnt from: {doubt.finding}."
 
 
 def _about_guidance(ahead: pd.DataFrame, step: str) -> Iterator[str]:

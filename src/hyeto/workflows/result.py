@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
@@ -25,6 +26,9 @@ class Result(ABC):
 
     sources: tuple[Path, ...] = ()
     failures: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=FAILURE_COLUMNS))
+
+    sometimes: ClassVar[tuple[str, ...]] = ()
+    """Tables that only some runs write. An earlier run's would pass for this one's, so they go."""
 
     @abstractmethod
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -84,7 +88,8 @@ class Result(ABC):
             from hyeto.report.files import figure_files
 
             files |= figure_files(self.page(), figures)
-        return write_files(Path(folder), files, inputs=self.sources, stale=["failures.csv"])
+        stale = [f"{stem}.csv" for stem in ("failures", *self.sometimes)]
+        return write_files(Path(folder), files, inputs=self.sources, stale=stale)
 
     def __repr__(self) -> str:
         return self.summary()

@@ -11,7 +11,6 @@ import pandas as pd
 
 import hyeto
 from hyeto.core.errors import FitError, InputError
-from hyeto.core.output import write_files
 from hyeto.core.parallel import using
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe
@@ -29,8 +28,6 @@ from hyeto.workflows.arguments import Job, Several, listed
 from hyeto.workflows.backtests import Outcomes, Tested
 from hyeto.workflows.compare import first_test_step, with_climatology
 
-_OF_COMPARISONS = ["optimizers", "optimizer_tests"]
-
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class TuneResult(Tested):
@@ -42,6 +39,8 @@ class TuneResult(Tested):
     decision: Decision
     searches: Searches
     journal: Journal | None
+
+    sometimes = ("optimizers", "optimizer_tests")
 
     @property
     def trials(self) -> pd.DataFrame:
@@ -65,7 +64,7 @@ class TuneResult(Tested):
 
     def tables(self) -> dict[str, pd.DataFrame]:
         names = ["trials", "scores", "inputs", "hindcast"]
-        names += _OF_COMPARISONS * (len(self.searches.runs) > 1)
+        names += self.sometimes * (len(self.searches.runs) > 1)
         return {name: getattr(self, name) for name in names}
 
     def texts(self) -> dict[str, str]:
@@ -73,8 +72,6 @@ class TuneResult(Tested):
 
     def write(self, folder: str | PathLike[str], **options: Any) -> list[Path]:
         written = super().write(folder, **options)
-        stale = {f"{name}.csv" for name in _OF_COMPARISONS if name not in self.tables()}
-        write_files(Path(folder), {}, inputs=self.sources, stale=stale)
         if self.journal:
             self.journal.close()
         return written

@@ -32,9 +32,11 @@ class Committee(HurdleModel):
 
     def _fit(self, X: FloatArray, odds: FloatArray, wet: FloatArray, score: FloatArray) -> None:
         # Shrinking an input makes it dearer to use, so the past must earn its place.
-        self.emphasis_ = np.array(
-            [0.18 if _BACKGROUND.search(r) else 1.2 for r in self.roles_], X.dtype
-        )
+        background = np.array([bool(_BACKGROUND.search(role)) for role in self.roles_])
+        outcome = (2 * np.nan_to_num(wet - expit(odds)) + np.nan_to_num(score)).astype(X.dtype)
+        likeness = np.abs(X.T @ outcome / (len(X) * outcome.std(axis=0) + 1e-9)).max(axis=1)
+        plain = likeness > max(0.3, 6 / np.sqrt(len(X)))
+        self.emphasis_ = np.where(background & ~plain, 0.18, 1.2).astype(X.dtype)
         X *= self.emphasis_
         rng = np.random.default_rng(self.random_state)
         inputs, hidden, outputs = X.shape[1], self.members * self.units, 3 * self.leads_
@@ -53,7 +55,8 @@ class Committee(HurdleModel):
         known = np.stack([odds, wet, score, ~np.isnan(wet), ~np.isnan(score)], axis=1)
         known = np.nan_to_num(known).astype(X.dtype)
 
-        updates = self.epochs * len(X) // _BATCH + 1
+        # Few rows get few updates, which keeps noise out, unless there is plainly a signal.
+        updates = max(self.epochs * len(X) // _BATCH + 1, 150 * plain.any())
         order = rng.permuted(np.resize(np.arange(len(X)), updates * _BATCH)).reshape(updates, -1)
         for update, rows in enumerate(order, 1):
             start = rng.integers(len(kept) - _BATCH)

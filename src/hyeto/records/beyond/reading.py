@@ -39,6 +39,7 @@ from hyeto.records.cells import read_numbers
 from hyeto.records.clocks import MONTH_S, Timing
 from hyeto.records.dates import DAY_S, Dates, first_days, months_of
 from hyeto.records.dating import check_span, date_rows
+from hyeto.records.findings import date_of
 from hyeto.records.names import MEASURE_ROLES, TIME_ROLES, fold
 from hyeto.records.options import ReadOptions
 from hyeto.records.reader import source_tables
@@ -109,6 +110,7 @@ def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> lis
         factor = mm_per_unit(name, label, values, seconds, usual)
         if factor is not None:
             values = np.maximum(values * np.reshape(factor, (-1, 1)), 0)
+        _check_repeats(table, rows.filter([*_KEYS, "run", "member", "instant"]), values)
         steps = _by_step(rows, values, timing, total=factor is not None)
         steps = _summarised(steps.unstack("member")).reset_index().merge(owners, on="station")
         steps = steps.drop(columns="station").rename(columns={"owner": "station"})
@@ -229,6 +231,16 @@ def _seconds(days: IntArray, interval_s: int) -> FloatArray | int:
     if interval_s < MONTH_S:
         return interval_s
     return (first_days(months_of(days) + 1) - days) * float(DAY_S)
+
+
+def _check_repeats(table: Table, keys: pd.DataFrame, values: FloatArray) -> None:
+    distinct = keys.assign(total=values.sum(axis=1)).dropna().drop_duplicates()
+    if (again := distinct.duplicated(list(keys))).any():
+        raise table.error(
+            f"{again.sum():,} rows repeat a date with other values, the first on "
+            f"{date_of(distinct['date'][again].iloc[0]):%Y-%m-%d}. Remove them, or tell them "
+            "apart with a column station, lead, issued or member."
+        )
 
 
 def _by_step(rows: pd.DataFrame, values: FloatArray, timing: Timing, total: bool) -> pd.DataFrame:
