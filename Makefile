@@ -1,8 +1,9 @@
 PYTHON ?= python3
+NEWEST ?= $(PYTHON)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
 
-.PHONY: demo test install lock
+.PHONY: demo install test test-packaging lock
 
 demo: .venv/.hyeto
 	$(BIN)/hyeto forecast src/hyeto/examples/seattle.csv --out out
@@ -16,8 +17,12 @@ test: .venv/.hyeto-test
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-lock:
-	uv pip compile --quiet --universal --python-version 3.11 --extra test --extra benchmark \
+# Installs a wheel, and the last commit from git, into clean environments outside the checkout.
+test-packaging: .venv/.hyeto-test
+	tests/packaging.sh $(PYTHON) $(NEWEST)
+
+lock: .venv/.hyeto-test
+	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --extra test --extra benchmark \
 		--no-header --no-annotate pyproject.toml --output-file requirements.lock
 
 $(BIN)/python:

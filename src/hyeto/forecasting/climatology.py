@@ -21,7 +21,8 @@ WIDENED_TO = {"day": 60, "month": 12}
 class Climatology:
     """NumPy's default quantiles of the rain within 15 days of the date, or in the same month.
 
-    A window with under `fewest` values widens until it holds 60 days or 12 months.
+    A window with under `fewest` values widens until it holds that many, and at least 60 days or
+    12 months.
     """
 
     fewest: int = 1
@@ -48,10 +49,11 @@ class Climatology:
         distances: IntArray = np.abs(np.subtract.outer(np.arange(places), np.arange(places)))
         distances, samples = np.minimum(distances, period - distances), []
         near = np.ascontiguousarray((distances <= reach)[places_seen].T)
+        widened = max(self.fewest, WIDENED_TO[history.record.step])
         for apart, within in zip(distances, near, strict=True):
             sample = depths.compress(within)
             if len(sample) < self.fewest:
-                needed = int(np.sort(apart[places_seen])[: WIDENED_TO[history.record.step]][-1])
+                needed = int(np.sort(apart[places_seen])[:widened][-1])
                 sample = depths[apart[places_seen] <= needed]
             samples.append(sample)
         usual = Distribution(*map(np.array, zip(*map(_empirical, samples), strict=True)))
