@@ -57,8 +57,8 @@ class Regressor(RegressorMixin, BaseEstimator):
     def _training_rows(self, X: ArrayLike, y: ArrayLike, **rules: Any) -> tuple[Any, Any]:
         """Check the settings and the rows, and return the rows as floats."""
         checked(type(self), self.get_params(deep=False), type(self).__name__)
-        X, y = validate_data(self, X, y, y_numeric=True, **{"dtype": np.float64} | rules)
-        return X, y.astype(np.float64, copy=False)
+        inputs, target = validate_data(self, X, y, y_numeric=True, **{"dtype": np.float64} | rules)
+        return inputs, target.astype(np.float64, copy=False)
 
     def _new_rows(self, X: ArrayLike) -> FloatArray:
         check_is_fitted(self)

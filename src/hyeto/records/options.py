@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 import msgspec
+import pandas as pd
 
 from hyeto.core.errors import InputError
 
@@ -39,3 +40,11 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
             return msgspec.convert(given, cls)
         except msgspec.ValidationError as error:
             raise InputError(f"A reading option is wrong: {error}.") from None
+
+
+def iso_date(value: Any, option: str) -> pd.Timestamp:
+    """Return a date given as ISO text (2011-01-31, 2011-01, 2011) or as a date object."""
+    date = pd.to_datetime(str(value).strip(), format="ISO8601", errors="coerce")
+    if pd.isna(date):
+        raise InputError(f"Cannot read {option} {value} as a date. Write it like 2011-01-31.")
+    return date.tz_localize(None).normalize()

@@ -19,7 +19,7 @@ from hyeto.records.findings import STATION_LEFT_OUT, date_of
 from hyeto.records.joining import choose_stations, join, join_parts
 from hyeto.records.months import sum_to_months
 from hyeto.records.objects import dataset_table, frame_table, series_table
-from hyeto.records.options import ReadOptions
+from hyeto.records.options import ReadOptions, iso_date
 from hyeto.records.readings import Readings, read_table
 from hyeto.records.record import RAIN, Record
 from hyeto.records.table import NoTableError, Table, listed
@@ -42,7 +42,7 @@ def read(
     """
     settings = ReadOptions.of(**options)
     day_end_s(settings.day_ends)
-    last = None if issued is None else _issue_date(issued)
+    last = None if issued is None else iso_date(issued, "--issued")
     sources = list(source) if isinstance(source, list | tuple) else [source]
     if len(sources) == 1 and isinstance(sources[0], Record):
         record = _narrowed(sources[0], settings, last)
@@ -59,16 +59,6 @@ def read(
     from hyeto.records.beyond.predictors import with_predictors  # It reads through this module.
 
     return with_predictors(record, predictors, settings)
-
-
-def _issue_date(issued: pd.Timestamp | str) -> pd.Timestamp:
-    try:
-        date = pd.to_datetime(issued, format="ISO8601")
-    except (ValueError, TypeError):
-        date = pd.NaT
-    if pd.isna(date):
-        raise InputError(f"--issued {issued!r} is not a date. Write it as 2024-01-31.")
-    return date.tz_localize(None).normalize()
 
 
 def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp | None) -> Record:

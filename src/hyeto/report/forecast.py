@@ -51,7 +51,11 @@ def forecast_page(
         shown |= skill_columns(scores)
         del shown["95% interval"]
         table = Table(f"{_how_to_read(wet_mm)} {WHAT_SKILL_IS}", pd.DataFrame(shown), sortable=True)
-        blocks = [*maps.forecast_maps(record, forecast), table, *maps.skill_maps(record, skill)]
+        blocks: list[Block] = [
+            *maps.forecast_maps(record, forecast),
+            table,
+            *maps.skill_maps(record, skill),
+        ]
         return Section(f"The next {step} at every station", blocks)
 
     issued = words.period(forecast["issued"].min(), forecast["issued"].max(), step)

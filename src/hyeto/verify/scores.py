@@ -72,7 +72,7 @@ def beyond_smoothing(hindcast: pd.DataFrame, lead: int, step: str, seed: int) ->
 
     Plain climatology is noisy when it rests on few years, so smoothing alone beats it.
     """
-    share = ratio(np.nansum(_loss(hindcast)), hindcast["smoothed_pinball_mm"].sum())
+    share = ratio(float(np.nansum(_loss(hindcast))), hindcast["smoothed_pinball_mm"].sum())
     low, _ = skill_interval(hindcast, lead, step, seed, against="smoothed")
     return {"skill_beyond_smoothing": 1 - share, "skill_beyond_smoothing_low": low}
 

@@ -19,7 +19,7 @@ from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe, Request
 from hyeto.records.age import check_age
 from hyeto.records.beyond.reading import read_guidance
-from hyeto.records.options import ReadOptions
+from hyeto.records.options import ReadOptions, iso_date
 from hyeto.records.reader import read
 from hyeto.records.record import Record
 
@@ -117,14 +117,6 @@ def listed(value: Several) -> list[Any]:
         or not isinstance(value, Iterable)
     )
     return [] if value is None else [value] if single else list(value)
-
-
-def iso_date(value: Any, option: str) -> pd.Timestamp:
-    """Return a date given as ISO text (2011-01-31, 2011-01, 2011) or as a date object."""
-    date = pd.to_datetime(str(value).strip(), format="ISO8601", errors="coerce")
-    if pd.isna(date):
-        raise InputError(f"Cannot read {option} {value} as a date. Write it like 2011-01-31.")
-    return date.tz_localize(None).normalize()
 
 
 def _changed(settings: Any, **changes: Any) -> Any:

@@ -235,7 +235,7 @@ def notes_on(backtest: Backtest) -> tuple[str, ...]:
         known = np.count_nonzero(~np.isnan(backtest.history.rain[: backtest.stages[-1].until + 1]))
         return (
             f"{record.stations[0]} is too short to learn from, so it gets climatology: it has "
-            f"{words.count(known, record.step)} to train on, and a model needs "
+            f"{words.count(int(known), record.step)} to train on, and a model needs "
             f"{FEWEST_VALUES[record.step]}, or more for far leads.",
         )
     said = (note for fit in backtest.fits for note in getattr(fit.estimator, "notes_", ()))

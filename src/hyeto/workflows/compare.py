@@ -10,13 +10,14 @@ import pandas as pd
 from hyeto.core.errors import InputError
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe
+from hyeto.records.options import iso_date
 from hyeto.records.record import RAIN
 from hyeto.report import terminal
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
 from hyeto.report.verdict import verdicts
 from hyeto.verify.scores import pairwise_tests
-from hyeto.workflows.arguments import Job, Several, iso_date
+from hyeto.workflows.arguments import Job, Several
 from hyeto.workflows.backtests import Outcomes, Tested
 
 

@@ -19,11 +19,11 @@ from hyeto.forecasting.seasonal.years import Base
 from hyeto.records.age import check_age
 from hyeto.records.beyond.cpt_writing import chances_text, totals_text
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.options import ReadOptions
+from hyeto.records.options import ReadOptions, iso_date
 from hyeto.records.record import Record
 from hyeto.report import outlook_words, terminal
 from hyeto.report.page import Page
-from hyeto.workflows.arguments import Several, iso_date, listed
+from hyeto.workflows.arguments import Several, listed
 from hyeto.workflows.result import Result
 
 _MOST_THRESHOLDS = 50

@@ -58,7 +58,7 @@ class Shrinkage:
             if remaining:
                 inverse, _ = lapack.dtrtri(root, lower=True)
                 determined = 1 - penalty * np.einsum("ij,ij->j", inverse, inverse)
-                squares = np.bincount(self.groups, weights**2)
-                squares += _PRIOR_COUNT * _PRIOR_SIZE**2 / self._sizes
+                expected = _PRIOR_COUNT * _PRIOR_SIZE**2 / self._sizes
+                squares = np.bincount(self.groups, weights**2) + expected
                 self._penalty = (np.bincount(self.groups, determined) + _PRIOR_COUNT) / squares
         return weights, determined.sum()
