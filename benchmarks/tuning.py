@@ -3,10 +3,10 @@
     python -m venv /tmp/torch-venv && /tmp/torch-venv/bin/pip install torch scikit-learn
     python benchmarks/tuning.py --torch /tmp/torch-venv/bin/python --budget 200
 
-hyeto's time is the whole command on one core, with an empty compile cache (cold) and then with the
-one that this leaves. A third run, not timed, saves every fit that the command makes. The peer
-repeats those in eager PyTorch and scikit-learn's forest, with the same rows, weights and epochs;
-it is spared the reading, the features and the scoring.
+hyeto's time is the whole command on one core, with JAX's and Numba's caches empty (cold) and then
+with what this leaves in them. A third run, not timed, saves every fit that the command makes. The
+peer repeats those in eager PyTorch and scikit-learn's forest, with the same rows, weights and
+epochs; it is spared the reading, the features and the scoring.
 """
 
 import argparse
@@ -36,6 +36,9 @@ def export(budget, folder):
         fit(model, table, target)
         rng = np.random.default_rng(model.random_state)
         trunk = jax.tree.leaves_with_path(model._trunk(rng, model.columns_.layout))
+        weights = {jax.tree_util.keystr(key, simple=True, separator="."): w for key, w in trunk}
+        # The peer is spared the zero taps that pad a short kernel.
+        weights |= {key: w[w.any(axis=1)] for key, w in weights.items() if "direction" in key}
         settings = model.get_params() | {"name": "drsn-tcn", "epochs": model.progress_.epoch}
         np.savez(
             folder / f"{next(numbers)}.npz",
@@ -44,7 +47,7 @@ def export(budget, folder):
             target=np.nan_to_num(model.loss_.scaled(target)).astype(np.float32),
             start=model.loss_.start.astype(np.float32),
             order=rng.permutation(len(table) - int(model.holdout * len(table))),
-            **{jax.tree_util.keystr(key, simple=True, separator="."): leaf for key, leaf in trunk},
+            **weights,
         )
 
     TCNForest._fit = saving
@@ -52,7 +55,8 @@ def export(budget, folder):
 
 
 def compare(budget, torch, folder):
-    environment = {**measure.ONE_THREAD, "JAX_COMPILATION_CACHE_DIR": str(folder / "cache")}
+    environment = {**measure.ONE_THREAD, "JAX_COMPILATION_CACHE_DIR": str(folder / "jax")}
+    environment["NUMBA_CACHE_DIR"] = str(folder / "numba")
     ours = [sys.executable, "-m", "hyeto", "tune", RECORD, "--model", MODEL, "--jobs", 1]
     ours += ["--optimizer", OPTIMIZER, "--budget", budget, "--out", folder / "out"]
     cold, warm = (measure.command(ours, **environment) for _ in range(2))

@@ -41,7 +41,7 @@ def first_run(tmp_path_factory):
 
 def test_a_second_run_compiles_nothing(first_run):
     home, compiled, digest, folder = first_run
-    assert (compiled, folder) == ("2", str(home / "hyeto" / "jax"))
+    assert (compiled, folder) == ("3", str(home / "hyeto" / "jax"))
     assert fit_in_a_new_process(XDG_CACHE_HOME=home) == ["0", digest, folder]
 
 
@@ -59,15 +59,33 @@ def test_a_cache_that_cannot_be_written_is_done_without(first_run, tmp_path):
     assert fit_in_a_new_process(XDG_CACHE_HOME=tmp_path)[1:] == [first_run[2], "None"]
 
 
-def test_folds_and_candidates_share_one_program(caplog):
-    X = np.random.default_rng(0).normal(size=(11_000, 16))
-    ESTIMATORS.build("mlp").fit(X[:60, :9], X[:60, 0]).predict(X[:1, :9])
+@pytest.mark.parametrize(("fewest", "most"), [(60, 2000), (2100, 11_000)])
+def test_folds_and_candidates_share_one_program(caplog, fewest, most):
+    X = np.random.default_rng(0).normal(size=(most, 16))
+    ESTIMATORS.build("mlp").fit(X[:fewest, :9], X[:fewest, 0]).predict(X[:1, :9])
     other = ESTIMATORS.build("mlp", rate=0.1, dropout=0.3, penalty=2, epochs=2, patience=1)
     with jax.log_compiles():
         other.set_params(holdout=0.3, averaging=0, random_state=5).fit(X, X[:, :3]).predict(X)
         assert "Compiling" not in caplog.text
         other.set_params(units=7).fit(X, X[:, 0])
         assert "Compiling" in caplog.text
+
+
+def test_a_kernel_of_two_shares_the_program_of_three_and_never_learns_a_third_tap(caplog):
+    X = np.random.default_rng(0).normal(size=(300, 4))
+    model = ESTIMATORS.build("tcn", blocks=1, epochs=20).fit(X, X[:, 1] + X[:, 3])
+    with jax.log_compiles():
+        model.set_params(kernel=2).fit(X, X[:, 1] + X[:, 3])
+    assert "Compiling" not in caplog.text
+    [block] = model.model_.network.trunk.stacks[0].blocks
+    assert model.progress_.best_epoch > 0
+    for layer in block.first, block.second:
+        assert layer.direction.reshape(3, -1).any(axis=1).tolist() == [True, True, False]
+
+
+def test_options_that_xla_does_not_know_are_done_without(tmp_path):
+    unknown = "from hyeto.models.neural import compiling; compiling._QUICK['xla_gone'] = True"
+    assert fit_in_a_new_process(unknown, XDG_CACHE_HOME=tmp_path)[2].startswith(str(tmp_path))
 
 
 def test_jax_s_double_precision_mode_changes_nothing():

@@ -17,19 +17,35 @@ os.environ.setdefault("PJRT_NPROC", "1")
 # Otherwise the first of several workers takes most of a GPU's memory.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
 
+# On a CPU these halve the time to compile, and add up to a third to the time to run.
+_QUICK = {"xla_cpu_use_fusion_emitters": False, "xla_backend_optimization_level": 1}
 
-def compiled(function: Callable[..., Any], *arguments: Any, **fixed: Any) -> Any:
-    """Call the compiled form of a function. Each value of a `fixed` keyword is compiled apart."""
+
+def compiled(function: Callable[..., Any], *arguments: Any, brief: bool, **fixed: Any) -> Any:
+    """Call the compiled form of a function. Each value of a `fixed` keyword is compiled apart.
+
+    `brief` says that it has too little to do to repay a thorough compilation.
+    """
     _keep_on_disk()
     leaves, structure = jax.tree.flatten(arguments)
     shapes = structure, tuple(leaf.shape for leaf in leaves)
-    return jax.device_get(_program(function, shapes, **fixed)(*arguments))
+    return jax.device_get(_program(function, shapes, brief, **fixed)(*arguments))
 
 
-@lru_cache(maxsize=16)
-def _program(function: Callable[..., Any], shapes: object, **fixed: Any) -> Any:
+@lru_cache(maxsize=24)
+def _program(function: Callable[..., Any], shapes: object, brief: bool, **fixed: Any) -> Any:
     """Return a program of its own for each `shapes`, so that a long search frees the old ones."""
-    return jax.jit(partial(function, **fixed))
+    return jax.jit(partial(function, **fixed), compiler_options=_quick_options() if brief else {})
+
+
+@cache
+def _quick_options() -> dict[str, Any]:
+    """Return the quick options if they apply. XLA's come and go, and it refuses an unknown one."""
+    if jax.default_backend() == "cpu":
+        with suppress(jax.errors.JaxRuntimeError):
+            jax.jit(lambda: 0, compiler_options=_QUICK)()
+            return _QUICK
+    return {}
 
 
 @cache

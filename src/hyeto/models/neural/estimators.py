@@ -9,6 +9,7 @@ import numpy as np
 from msgspec import Meta
 
 from hyeto.core.settings import Count, NonNegative
+from hyeto.models.neural.layers import FEWEST_TAPS
 from hyeto.models.neural.network import (
     Convolutional,
     Layout,
@@ -94,7 +95,7 @@ class TCN(_Windowed):
 
     def _values_per_row(self, layout: Layout) -> int:
         blocks = self._depth(layout) * (1 + self.bidirectional)
-        return layout.steps * blocks * self.channels * (2 * self.kernel + 8)
+        return layout.steps * blocks * self.channels * (2 * max(self.kernel, FEWEST_TAPS) + 8)
 
     def _depth(self, layout: Layout) -> int:
         enough = (at for at in count(1) if receptive_field(self.kernel, at) >= layout.steps)

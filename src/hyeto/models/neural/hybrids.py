@@ -3,14 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.base import clone
 
-from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count, Share
 from hyeto.models.neural.estimators import TCN
-from hyeto.models.shallow.trees import Forest, Trees
-
-_FOREST_SETTINGS = "trees", "leaf", "feature_share", "rows", "random_state"
+from hyeto.models.neural.forest import Forest
+from hyeto.models.shallow.trees import Trees
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -32,23 +30,19 @@ class TCNForest(TCN):
         super()._fit(table, target)
         start, scaled = self._start(table), self.loss_.scaled(target)
         departure = target - self.loss_.mean(start)
-        forest = Forest(**{name: getattr(self, name) for name in _FOREST_SETTINGS})
-        self.forests_, self.leaf_means_ = [], []
+        self.forests_ = []
         for lead, features in enumerate(self._features(table)):
             known = ~np.isnan(target[:, lead])
-            fitted = clone(forest).fit(features[known], departure[known, lead])
+            count, rng = int(known.sum()), np.random.default_rng(self.random_state)
+            drawn = rng.integers(count, size=(self.trees, min(self.rows or count, count)))
             statistics = self.loss_.statistics(scaled[known, lead], start[known, :, lead])
-            self.forests_.append(fitted)
-            self.leaf_means_.append(
-                [_means(at, statistics) for at in _leaves(fitted, features[known])]
-            )
+            rows = features[known], departure[known, lead], statistics
+            self.forests_.append(Forest(*rows, drawn, self.leaf, self.feature_share, rng))
 
     def _outputs(self, table: FloatArray) -> FloatArray:
         start, leads = self._start(table), []
         for lead, features in enumerate(self._features(table)):
-            trees = zip(self.leaf_means_[lead], _leaves(self.forests_[lead], features), strict=True)
-            total = sum(means[:, leaf] for means, leaf in trees)
-            leads.append(self.loss_.fitted(total / len(self.leaf_means_[lead]), start[..., lead]))
+            leads.append(self.loss_.fitted(self.forests_[lead].predict(features), start[..., lead]))
         return np.transpose(leads)
 
     def _features(self, table: FloatArray) -> list[FloatArray]:
@@ -61,14 +55,3 @@ class DRSNTCNForest(TCNForest):
     """A DRSN-TCN and then a forest: the orca paper's DTR."""
 
     _shrinks = True
-
-
-def _leaves(forest: Forest, features: FloatArray) -> IntArray:
-    """Return the leaf that each row falls in, trees by rows."""
-    return forest.model_.apply(forest.x_scale_.apply(features)).T
-
-
-def _means(leaves: IntArray, statistics: FloatArray) -> FloatArray:
-    """Return the mean of each statistic in each node of one tree."""
-    counts = np.maximum(np.bincount(leaves), 1)
-    return np.array([np.bincount(leaves, statistic) / counts for statistic in statistics])

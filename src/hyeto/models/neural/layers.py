@@ -18,6 +18,7 @@ ACTIVATIONS: dict[str, Callable[[Array], Array]] = {
     "sigmoid": jax.nn.sigmoid,
     "tanh": jnp.tanh,
 }
+FEWEST_TAPS = 3
 
 
 class Training:
@@ -92,9 +93,10 @@ class CausalConvolution(eqx.Module):
     """out[t] = bias + sum over k of in[t - k * dilation] @ w[k], with zeros before the first step.
 
     It is weight-normalised: w, stacked by k, is `direction` with columns of length `gain`.
+    A short kernel is padded with taps that stay zero, and so shares a longer one's program.
     """
 
-    direction: Array
+    direction: Any
     gain: Array
     bias: Any
     dilation: int = eqx.field(static=True)
@@ -102,14 +104,17 @@ class CausalConvolution(eqx.Module):
     def __init__(
         self, rng: np.random.Generator, inputs: int, outputs: int, kernel: int, dilation: int
     ) -> None:
-        self.direction = draw(rng, kernel * inputs, outputs)
+        spare = draw(None, max(FEWEST_TAPS - kernel, 0) * inputs, outputs)
+        self.direction = np.vstack([draw(rng, kernel * inputs, outputs), spare])
         self.gain = np.linalg.norm(self.direction, axis=0)
         self.bias, self.dilation = np.zeros(outputs, np.float32), dilation
 
     def __call__(self, sequence: Array) -> Array:
         steps, _, channels = sequence.shape
-        length = jnp.square(self.direction).sum(axis=0) + 1e-12
-        weight = self.direction * (self.gain * jax.lax.rsqrt(length))
+        # This changes no value, but it lets no gradient reach the padding.
+        direction = jnp.where(self.direction == 0, 0, self.direction)
+        length = jnp.square(direction).sum(axis=0) + 1e-12
+        weight = direction * (self.gain * jax.lax.rsqrt(length))
         # On windows this short, one product with shifted copies beats XLA's own convolution.
         lags = range(0, steps, self.dilation)[: len(weight) // channels]
         taps = [jnp.pad(sequence[: steps - lag], ((lag, 0), (0, 0), (0, 0))) for lag in lags]

@@ -28,7 +28,8 @@ OPTIMIZERS = {
     "sgd": optax.trace(decay=0.9),
 }
 _MAX_GRADIENT = 5.0
-_FEWEST_ROWS = 2**14
+# Rows are padded to the first of these, which holds 170 years of months, or the second times 4^k.
+_FEW_ROWS, _MANY_ROWS = 2**11, 2**14
 CHUNK = 256
 
 
@@ -102,7 +103,9 @@ def train(
 
     `fixed` names the `cost`, the `optimizer` and the `batch` size.
     """
-    end, capacity = len(examples.inputs), _FEWEST_ROWS
+    end = len(examples.inputs)
+    brief = end <= _FEW_ROWS
+    capacity = _FEW_ROWS if brief else _MANY_ROWS
     while capacity < end:
         capacity *= 4
     taught = end - held_back
@@ -113,7 +116,7 @@ def train(
     )
     plan = Plan(*np.array(plan, np.float32))
     seed = rng.integers(2**32, dtype=np.uint32)
-    model, progress = compiled(_loop, model, rows, plan, seed, **fixed)
+    model, progress = compiled(_loop, model, rows, plan, seed, brief=brief, **fixed)
     if not progress.best_epoch and not np.isfinite(progress.cost):
         raise FitError(f"The network diverged. Choose a rate below {plan.rate:g}.")
     return model, Progress(*(value.item() for value in progress))
@@ -121,9 +124,9 @@ def train(
 
 def apply(model: Model, inputs: FloatArray) -> tuple[FloatArray, FloatArray]:
     """Return `model.run(inputs)`, in chunks of one size so that any number of rows will do."""
+    parts = (inputs[first : first + CHUNK] for first in range(0, len(inputs), CHUNK))
     chunks = [
-        compiled(Model.run, model, _padded(inputs[first : first + CHUNK], CHUNK, np.float32))
-        for first in range(0, len(inputs), CHUNK)
+        compiled(Model.run, model, _padded(part, CHUNK, np.float32), brief=True) for part in parts
     ]
     outputs, features = (np.concatenate(part, dtype=float) for part in zip(*chunks, strict=True))
     return outputs[: len(inputs)], features[: len(inputs)]
