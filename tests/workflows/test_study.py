@@ -81,7 +81,7 @@ def test_wavelets_foretell_noise_only_by_leaking():
 
 def test_bat_picks_its_honest_settings_without_the_test_years(monkeypatch):
     monkeypatch.setattr(bat, "QUICK", {"iterations": (2, 20)})
-    monkeypatch.setattr(bat, "RIVALS", ())
+    monkeypatch.setattr(bat, "RIVALS", ("linear",))
     rain = weather(240, "month", signal=0.9)
     rain["pressure"] = rain["pressure"].shift(1)
     rain["rain_mm"] += 10 * rain["date"].dt.month
@@ -94,6 +94,15 @@ def test_bat_picks_its_honest_settings_without_the_test_years(monkeypatch):
     assert before["test years"] != after["test years"]
     usual = {"result": results[0], "model": "climatology"}
     assert score(**usual, protocol="monthly-means") > score(**usual, protocol="climatology")
+
+
+def test_bat_takes_the_users_model_optimizer_and_reanalysis():
+    rain = weather(240, "month", signal=0.9)
+    fields = rain[["date"]].assign(mslp=rain["pressure"].shift(1)).dropna()
+    own = {"optimizer": "pso", "guidance": fields, "jobs": 1}
+    result = hyeto.study("bat", rain[["date", "rain_mm"]], "linear", **own)
+    assert score(result, model="linear", protocol="causal") > 0.6
+    assert "linear beats bat-nn(optimizer=pso)" in set(result.claims["claim"])
 
 
 def test_full_says_first_how_long_it_will_take(tmp_path, capsys):
@@ -133,6 +142,7 @@ def test_a_shuffled_step_is_never_its_own_training_target(protocol):
         ("orca", {"model": "forrest"}, "forrest"),
         ("orca", {"model": "climatology"}, "climatology"),
         ("orca", {"budget": 0}, "budget"),
+        ("gmdh", {"guidance": "era5.nc"}, "Only the bat study"),
         ("wavelet", {"model": "modwt+elm"}, "adds its own decompositions"),
     ],
 )

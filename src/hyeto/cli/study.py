@@ -1,6 +1,7 @@
 """`hyeto study`."""
 
 from functools import partial
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import typer
@@ -31,6 +32,10 @@ def study(
         int | None, Option(metavar="N", help="Evaluations for each run of an optimizer.")
     ] = None,
     repeats: Annotated[int | None, Option(metavar="N", help="Runs of each optimizer.")] = None,
+    guidance: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="For bat: reanalysis, if FILE lacks the fields. Repeatable."),
+    ] = None,
     test_from: Annotated[
         str | None,
         Option(metavar="DATE", help="The first date to test on. Default: as the study splits."),
@@ -42,4 +47,6 @@ def study(
     """Run a paper's experiment on your record, and say which of its claims hold."""
     effort = {"full": full, "budget": budget, "repeats": repeats, "jobs": jobs}
     options |= {"test_from": test_from, "seed": seed, "announce": partial(typer.echo, err=True)}
-    return hyeto.study(name, files, model, optimizer=optimizer, **effort, **options)
+    return hyeto.study(
+        name, files, model, optimizer=optimizer, guidance=guidance, **effort, **options
+    )

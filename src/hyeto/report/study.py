@@ -10,6 +10,7 @@ from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY
 from hyeto.records.record import Record
 from hyeto.report import study_words, words
 from hyeto.report.charts.axes import in_percent, named_rows
+from hyeto.report.charts.record import autocorrelation
 from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Chart, Page, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS
@@ -24,7 +25,11 @@ _JUDGING = (
     "the other. Otherwise it is not shown, which does not make it false. Forecasts are judged on "
     "the test years at the nearest lead, by resampling blocks of dates. Optimizers are judged by "
     "the best fitness of their runs, in the training years. One claim in twenty may be settled "
-    "by luck."
+    "by luck. Those against climatology, random search and other controls are hyeto's additions."
+)
+_ON_THE_NORMAL = (
+    "Every model starts from usual values that follow a changing climate, as climatology does not. "
+    "The drifting normal is those values alone, so only a gain over it is the model's own."
 )
 _PROTOCOLS = {
     "causal": "knows only the past, and is the result",
@@ -54,6 +59,7 @@ def study_page(
         *([_anova(tables["anova"])] if "anova" in tables else []),
         *([_settings(tables["settings"])] if "settings" in tables else []),
         *(section for part, page in pages.items() for section in _part(part, page, record)),
+        Section("What past rain says of the next", [autocorrelation(record)], folded=True),
         record_section(record),
     ]
     span = words.period(test_from, record.dates[-1], record.step)
@@ -69,13 +75,16 @@ def _protocols(scores: pd.DataFrame, metric: str) -> Section:
         f"Of the protocols, {meanings}.",
         _score_chart(study_words.nearest_means(scores, metric), METRICS[metric]),
         WHAT_SKILL_IS,
+        *([_ON_THE_NORMAL] if (scores["model"] == study_words.NORMAL).any() else []),
         Table("The nearest lead, averaged over stations. scores.csv has every lead.", shown),
     ]
     return Section("Scored honestly, and as the paper did", blocks)
 
 
 def _score_chart(means: pd.DataFrame, metric: str) -> Chart:
-    data = means.dropna(subset="score").drop_duplicates(["model", "protocol"])
+    # A part that ran at fewer stations cannot be set beside the rest.
+    alike = (means["stations"] == means["stations"].max()) | (means["protocol"] == REPORTED)
+    data = means[alike].dropna(subset="score").drop_duplicates(["model", "protocol"])
     colours = {CAUSAL: BLUE, CLIMATOLOGY: GREY, REPORTED: INK}
 
     def draw() -> Figure:

@@ -14,6 +14,7 @@ from hyeto.verify.claims import CONTRADICTED, HELD, NOT_SHOWN, NSE, SAVED, Claim
 PICKED_ON_TEST = "picked-on-test"
 MONTHLY_MEANS = "monthly-means"
 REPORTED = "reported"
+NORMAL = "drifting normal"
 HONEST = (CAUSAL, CLIMATOLOGY)
 CLAIM_COLUMNS = [*Claim._fields, "verdict"]
 METRICS = {"nse": "NSE", "wet_nse": "NSE of rain or no rain", "r2": "r²"}
@@ -87,24 +88,28 @@ def claim_columns(claims: pd.DataFrame) -> dict[str, list[str]]:
 def verdicts(
     paper: Paper, scores: pd.DataFrame, claims: pd.DataFrame, others: Mapping[str, pd.DataFrame]
 ) -> list[str]:
-    """Return the count of claims, the best score under each kind of protocol, and any ANOVA."""
+    """Return the count of claims, the first model's score under two protocols, and any ANOVA."""
     counts = claims["verdict"].value_counts()
     tally = ", ".join(f"{counts.get(kind, 0)} {kind}" for kind in (HELD, CONTRADICTED, NOT_SHOWN))
     sentences = [f"Of {words.count(len(claims), 'claim')} tested on these data: {tally}."]
 
     means = nearest_means(scores, paper.metric).dropna(subset="score")
-    for _, part in means[~means["protocol"].isin([*HONEST, REPORTED])].groupby("part", sort=False):
-        leaky = part.loc[part.loc[part["model"] != CLIMATOLOGY, "score"].idxmax()]
+    flattered = means[~means["protocol"].isin([*HONEST, REPORTED])]
+    if len(flattered):
+        leaky = flattered.iloc[0]
         honest = where(means, part=leaky["part"], model=leaky["model"], protocol=CAUSAL)
+        usual = where(flattered, model=CLIMATOLOGY, protocol=leaky["protocol"])["score"]
+        beside = f", where climatology has {words.number(usual.iloc[0])}" if len(usual) else ""
         if len(honest):
             sentences.append(
                 f"{leaky['model']} has an honest {METRICS[paper.metric]} of "
                 f"{words.number(honest['score'].iloc[0])}, and {words.number(leaky['score'])} "
-                f"under the protocol {labelled(leaky['protocol'])}."
+                f"under the protocol {labelled(leaky['protocol'])}{beside}."
             )
-    if len(usual := where(means, protocol=CLIMATOLOGY)):
+    if len(plain := where(means, protocol=CLIMATOLOGY)):
+        widest = plain["score"].iloc[plain["stations"].argmax()]
         sentences.append(
-            f"Climatology scores {words.number(usual['score'].iloc[usual['stations'].argmax()])}. "
+            f"On the test years, climatology has {words.number(widest)}. "
             f"The paper reports up to {max(row[2] for row in paper.reported):g}, on other data."
         )
     if "anova" in others:
@@ -121,8 +126,8 @@ def verdicts(
 
 def small_budget(used: Record, whole: Record) -> list[str]:
     notes = [
-        "This is the small budget: its searches are far shorter than the paper's, so a claim that "
-        "is not shown may still be true. --full runs the whole experiment."
+        "This is the small budget, and --full runs the whole experiment. A claim that is not "
+        "shown may still be true."
     ]
     if used.stations != whole.stations:
         notes.append(

@@ -77,6 +77,7 @@ def study(
     full: bool = False,
     budget: int | None = None,
     repeats: int | None = None,
+    guidance: Several = None,
     test_from: Any = None,
     seed: int | None = None,
     jobs: int | None = None,
@@ -87,7 +88,8 @@ def study(
 
     The specs in `model` and `optimizer` replace the paper's, and the first of each is set against
     the rest. `full` uses the paper's budget and every station, and first gives `announce` an
-    estimate of the time. `budget` and `repeats` are those of `tune`; the rest, those of `compare`.
+    estimate of the time. `budget` and `repeats` are those of `tune`, the bat study's `guidance`
+    that of `downscale`, and the rest those of `compare`.
     """
     if not isinstance(name, str) or name not in STUDIES:
         raise InputError(f"There is no study {name!r}. Choose from {', '.join(STUDIES)}.")
@@ -95,6 +97,8 @@ def study(
     paper, models, optimizers = module.PAPER, listed(model), listed(optimizer)
     if not all(isinstance(spec, str) for spec in (*models, *optimizers)):
         raise InputError("A study takes its models and optimizers as specs, such as 'rf' or 'pso'.")
+    if name != "bat" and guidance is not None:
+        raise InputError("Only the bat study takes --guidance. Leave it out.")
     asked = {k: v for k, v in {"budget": budget, "repeats": repeats}.items() if v is not None}
     # A mistake in any of these is reported before minutes have been spent.
     Plan(optimizers, asked.get("budget", 1), asked.get("repeats", 1), "joint", None)
@@ -110,7 +114,9 @@ def study(
     record = job.record if full else fullest(job.record, QUICK_STATIONS)
     first = _first_test_date(Job(record, [], job.request, ()), paper, test_from)
     shared = {"test_from": first, "seed": seed or 0, "jobs": jobs}
-    found = Experiment(record, list(dict.fromkeys(models)), optimizers, full, shared, asked)
+    found = Experiment(
+        record, list(dict.fromkeys(models)), optimizers, full, shared, asked, guidance
+    )
     if full:
         announce(study_words.estimate(_expected_seconds(module, found)))
     else:
@@ -132,7 +138,7 @@ def study(
         others={stem: table for stem, table in others.items() if len(table)},
         parts=found.parts,
         notes=list(dict.fromkeys(found.notes)),
-        sources=job.sources,
+        sources=(*job.sources, *(path for each in found.parts.values() for path in each.sources)),
         failures=pd.concat(found.failures).drop_duplicates(ignore_index=True),
     )
 

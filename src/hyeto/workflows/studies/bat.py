@@ -1,7 +1,7 @@
 """Monthly rain downscaled from large-scale fields, by a network whose weights bats have found."""
 
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -13,7 +13,7 @@ from hyeto.workflows.downscale import DownscaleResult, downscale
 from hyeto.workflows.studies.experiment import Experiment
 
 PAPER = Paper(
-    credit="Bat optimisation neural networks for rainfall forecasting: case study for Kuching city",
+    credit="a case study of bat optimisation neural networks for Kuching",
     site="Kuching",
     step="month",
     training_share=0.6,
@@ -23,9 +23,17 @@ PAPER = Paper(
         ("bat-nn on HadGEM3-RA", 0, 0.80),
     ),
 )
-RIVALS = "bp-nn", "scg-nn", "lm-nn", "linear", "sdsm"
+TUNED = "bat-nn, tuned"
+RIVALS = "bp-nn", "scg-nn", "lm-nn", "linear", "sdsm", "bat-nn(optimizer=random)"
 Grid = Mapping[str, tuple[float, ...]]
-QUICK: Grid = {"population": (5, 20), "f_max": (1, 4, 10), "units": (5, 20), "rate": (0.1, 1)}
+QUICK: Grid = {
+    "population": (5, 10, 20),
+    "f_max": (1, 4, 6, 10),
+    "alpha": (0.1, 1e-3, 1e-4),
+    "units": (5, 20, 100),
+    "iterations": (100, 300, 1000),
+    "rate": (0.01, 0.1, 1),
+}
 FULL: Grid = {
     "population": (5, 10, 20, 30, 40),
     "f_max": tuple(range(1, 11)),
@@ -40,31 +48,37 @@ _CYCLE = "r", "rmse", "mae", "nse"
 
 
 def run(study: Experiment) -> None:
+    downscaled = partial(downscale, study.record, guidance=study.guidance)
+
     @cache
     def on_test(spec: str) -> DownscaleResult:
-        return downscale(study.record, spec, members=_MEMBERS, **study.shared)
+        return downscaled(spec, members=_MEMBERS, **study.shared)
 
     @cache
     def in_training(spec: str) -> DownscaleResult:
-        return downscale(study.record, spec, members=1, **study.training)
+        return downscaled(spec, members=1, **study.training)
 
-    models = list(study.models)
-    if not models and not study.optimizers:
-        models = [_one_at_a_time(study, "training years", in_training, "nse")]
+    specs = [*study.models, *(f"bat-nn(optimizer={name})" for name in study.optimizers)]
+    models = {spec: spec for spec in specs}
+    if not models:
+        models[TUNED] = _one_at_a_time(study, "training years", in_training, "nse")
+    if not study.models:
+        models |= {spec: spec for spec in RIVALS}
+
+    for at, (name, spec) in enumerate(models.items()):
+        scores = study.keep("Models", on_test(spec), shown=at == 0, names={spec: name}).scores
+        study.score("Models", _of_means(scores).replace({spec: name}), MONTHLY_MEANS)
+    if TUNED in models:
         spec = _one_at_a_time(study, "test years", on_test, "cycle_nse")
-        picked = where(on_test(spec).scores, model=spec)
-        study.score("Settings", picked, PICKED_ON_TEST)
-        study.score("Settings", _of_means(picked), f"{MONTHLY_MEANS}-{PICKED_ON_TEST}")
-    models += [f"bat-nn(optimizer={name})" for name in study.optimizers]
-    models += [] if study.models else [*RIVALS, "bat-nn(optimizer=random)"]
+        picked = where(on_test(spec).scores, model=spec).assign(model=TUNED)
+        study.score("Models", picked, PICKED_ON_TEST)
+        study.score("Models", _of_means(picked), f"{MONTHLY_MEANS}-{PICKED_ON_TEST}")
 
-    results = {spec: on_test(spec) for spec in models}
-    for spec, result in results.items():
-        study.keep("Models", result, shown=spec == models[0])
-        study.score("Models", _of_means(result.scores), MONTHLY_MEANS)
-    hindcast = pd.concat(_members_mean(spec, result) for spec, result in results.items())
-    study.claim_score(hindcast, models[0], 0.8)
-    study.claim_wins(hindcast, models[0], models)
+    hindcast = pd.concat(_members_mean(name, on_test(spec)) for name, spec in models.items())
+    first, *rivals = models
+    study.claim_score(hindcast, first, 0.8)
+    study.claim_wins(hindcast, first, rivals)
+    study.notes.append("Claims judge the mean of each model's members, and scores its own number.")
 
 
 def workload(study: Experiment) -> dict[str, int]:
@@ -101,9 +115,9 @@ def _of_means(scores: pd.DataFrame) -> pd.DataFrame:
     return scores[["station", "model", "lead"]].assign(n=12, **means)
 
 
-def _members_mean(spec: str, result: DownscaleResult) -> pd.DataFrame:
+def _members_mean(name: str, result: DownscaleResult) -> pd.DataFrame:
     members = result.downscaled.astype({"station": str, "date": str})
     means = members.groupby(["station", "date"], as_index=False).agg(point_mm=("rain_mm", "mean"))
     observed = result.record.to_frame().rename(columns={"rain_mm": "observed_mm"})
     paired = means.assign(date=pd.to_datetime(means["date"])).merge(observed)
-    return paired.assign(model=spec, lead=0)
+    return paired.assign(model=name, lead=0)

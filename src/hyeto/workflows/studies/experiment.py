@@ -9,12 +9,23 @@ import pandas as pd
 from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY
 from hyeto.records.record import Record
 from hyeto.report.stations import where
+from hyeto.report.study_words import NORMAL
 from hyeto.verify.claims import Claim, beats, reaches, searches_better
 from hyeto.workflows.audit import AuditResult
 from hyeto.workflows.result import Result
 from hyeto.workflows.tune import TuneResult
 
 R = TypeVar("R", bound=Result)
+Names = dict[str, str]
+
+
+def with_control(specs: Iterable[str]) -> Names:
+    """Add the usual value that every model starts from, which follows a changing climate."""
+    return {spec: spec for spec in specs} | {NORMAL: "linear(ridge=1e12)"}
+
+
+def tuned_names(spec: str) -> Names:
+    return {"tuned": f"{spec}, tuned", "default": spec}
 
 
 class Budget(NamedTuple):
@@ -37,6 +48,7 @@ class Experiment:
     full: bool
     shared: Mapping[str, Any]
     asked: Mapping[str, int] = field(default_factory=dict)
+    guidance: Any = None
     parts: dict[str, Result] = field(default_factory=dict)
     scores: list[pd.DataFrame] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
@@ -54,13 +66,12 @@ class Experiment:
         """Return the arguments of `tune`, with any that the user set."""
         return {**(full if self.full else quick)._asdict(), **self.asked}
 
-    def keep(self, part: str, result: R, shown: bool = True) -> R:
+    def keep(self, part: str, result: R, shown: bool = True, names: Names | None = None) -> R:
         """Keep a workflow's scores, and if it is `shown`, its figures and tables too."""
         scores = result.audit if isinstance(result, AuditResult) else vars(result)["scores"]
         if isinstance(result, TuneResult):
-            spec = result.recipe.model
-            scores = scores.replace({"model": {"tuned": f"{spec}, tuned", "default": spec}})
-        self.score(part, scores)
+            names = names or tuned_names(result.recipe.model)
+        self.score(part, scores.replace({"model": names}) if names else scores)
         self.failures.append(result.failures)
         self.notes += getattr(result, "notes", ())
         self.parts |= {part: result} if shown else {}
@@ -86,12 +97,12 @@ class Experiment:
             claim = f"{model} reaches an NSE of {nse:g}"
             self.claims.append(reaches(claim, own, nse, *self._resampling))
 
-    def claim_search(self, search: TuneResult) -> None:
+    def claim_search(self, search: TuneResult, task: str = "") -> None:
         """Judge that the first optimizer ends lower than each of the others."""
         runs = search.searches.winners.groupby("optimizer", sort=False)["fitness"]
         (first, own), *rivals = ((name, fitness.to_numpy()) for name, fitness in runs)
         for rival, fitness in rivals:
-            self.claims.append(searches_better(f"{first} beats {rival}", own, fitness))
+            self.claims.append(searches_better(f"{first} beats {rival}{task}", own, fitness))
 
     @property
     def _resampling(self) -> tuple[str, int]:

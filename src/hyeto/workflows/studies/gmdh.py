@@ -4,9 +4,9 @@ import pandas as pd
 
 from hyeto.forecasting.protocols import WHOLE_SERIES
 from hyeto.models.gmdh.catalog import GMDH
-from hyeto.report.study_words import Paper
+from hyeto.report.study_words import NORMAL, Paper
 from hyeto.workflows.compare import compare
-from hyeto.workflows.studies.experiment import Budget, Experiment
+from hyeto.workflows.studies.experiment import Budget, Experiment, with_control
 from hyeto.workflows.studies.leaks import leaky_scores
 from hyeto.workflows.studies.records import rain_only
 from hyeto.workflows.tune import tune
@@ -25,16 +25,16 @@ QUICK, FULL = Budget(20), Budget(300)
 
 def run(study: Experiment) -> None:
     record, (plain, *variants) = study.record, study.models or MODELS
-    shared = {"lead": 12 if study.full else 4, **study.shared}
+    shared = {"lead": 12, **study.shared}
 
-    tested = study.keep("Variants", compare(record, [plain, *variants], **shared))
-    study.claim_wins(tested.hindcast, plain, ["climatology"])
+    tested = study.keep("Variants", compare(record, with_control([plain, *variants]), **shared))
+    study.claim_wins(tested.hindcast, plain, ["climatology", NORMAL])
     for variant in variants:
         study.claim_wins(tested.hindcast, variant, [plain])
 
     hybrids = [f"{name}+{plain}" for name in (*RANKED, "hht")]
-    decomposed = study.keep("Decompositions", compare(record, hybrids, **shared))
-    leaky = leaky_scores(study, WHOLE_SERIES, record, hybrids, lead=shared["lead"])
+    decomposed = study.keep("Decompositions", compare(record, hybrids, lead=4, **study.shared))
+    leaky = leaky_scores(study, WHOLE_SERIES, record, hybrids, lead=4)
     study.score("Decompositions", leaky)
     hindcast = pd.concat([tested.hindcast, decomposed.hindcast])
     for at, hybrid in enumerate(hybrids):

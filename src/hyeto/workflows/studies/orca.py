@@ -1,9 +1,9 @@
 """Monthly rain from its last twelve values, by a DRSN-TCN and a forest, tuned by orcas."""
 
 from hyeto.forecasting.shuffling import SHUFFLED_FOLDS
-from hyeto.report.study_words import Paper
+from hyeto.report.study_words import NORMAL, Paper
 from hyeto.workflows.compare import compare
-from hyeto.workflows.studies.experiment import Budget, Experiment
+from hyeto.workflows.studies.experiment import Budget, Experiment, with_control
 from hyeto.workflows.studies.leaks import leaky_scores
 from hyeto.workflows.studies.records import rain_only
 from hyeto.workflows.studies.uncertainty import uncertainty
@@ -20,16 +20,16 @@ DTR, TCN_RF, DRSN_TCN, TCN = (
 )
 MODELS = DTR, TCN_RF, DRSN_TCN, TCN, "rf"
 OPTIMIZERS = "gm-opa", "opa", "pso", "crow", "sca"
-QUICK, FULL = Budget(50, repeats=5), Budget(120 * 300, repeats=3)
+QUICK, FULL = Budget(90, repeats=6), Budget(120 * 300, repeats=3)
 
 
 def run(study: Experiment) -> None:
     record, models = rain_only(study.record), study.models or MODELS
     shared = {"lags": 12, **study.shared}
 
-    tested = study.keep("Models", compare(record, models, lead=7, **shared))
+    tested = study.keep("Models", compare(record, with_control(models), lead=7, **shared))
     study.claim_score(tested.hindcast, models[0], 0.96)
-    study.claim_wins(tested.hindcast, models[0], [*models, "climatology"])
+    study.claim_wins(tested.hindcast, models[0], [*models, "climatology", NORMAL])
     study.claim_wins(tested.hindcast, DRSN_TCN, [TCN])
     study.score("Models", leaky_scores(study, SHUFFLED_FOLDS, record, models[0], lags=12, lead=1))
 
@@ -38,6 +38,7 @@ def run(study: Experiment) -> None:
     budget = study.budget(QUICK, FULL)
     search = tune(record, _searched(study), optimizer=optimizers, lead=1, **budget, **shared)
     study.claim_search(study.keep("Search", search))
+    study.notes.append(f"The optimizers and the ANOVA were run on {_searched(study)}.")
     study.tables["anova"] = uncertainty(search, 8 if study.full else 4, **shared)
 
 

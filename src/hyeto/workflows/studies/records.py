@@ -9,7 +9,10 @@ from hyeto.records.record import RAIN, Record
 
 
 def rain_only(record: Record) -> Record:
-    return replace(record, data=record.data[[RAIN]])
+    left_out = ("Where the paper used past rain alone, so does this study.",) * bool(
+        record.predictors
+    )
+    return replace(record, data=record.data[[RAIN]], notes=(*record.notes, *left_out))
 
 
 def fullest(record: Record, count: int) -> Record:

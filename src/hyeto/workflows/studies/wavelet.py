@@ -23,14 +23,14 @@ PAPER = Paper(
         *(("learners alone, best", lead, nse) for lead, nse in enumerate((0.60, 0.47, 0.38), 1)),
     ),
 )
-LEARNERS = "elm", "anfis", "mlp(loss=squared)", "knn", "xgboost", "lstm(loss=squared)"
+LEARNERS = "elm", "anfis", "xgboost", "knn", "mlp(loss=squared)", "lstm(loss=squared)"
 WAVELETS = "haar", "db4", "fk8", "sym4", "coif2", "db2", "db8", "sym8", "coif4", "fk4", "fk14"
 QUICK, FULL = Budget(8), Budget(729)
 
 
 def run(study: Experiment) -> None:
     record, shared = rain_only(study.record), {"lags": 2, **study.shared}
-    learners = study.models or (LEARNERS if study.full else LEARNERS[:2])
+    learners = study.models or (LEARNERS if study.full else LEARNERS[:3])
     hybrids = {each: [f"{name}(mode=sum)+{each}" for name in ("modwt", "dwt")] for each in learners}
     decomposed = [spec for pair in hybrids.values() for spec in pair]
 
@@ -55,7 +55,8 @@ def run(study: Experiment) -> None:
     for learner in learners:
         how = {"optimizer": study.optimizers or "grid", **study.budget(QUICK, FULL)}
         search = tune(one, learner, search="settings", **how, **shared)
-        study.claim_search(study.keep(f"Tuning {learner}", search, shown=learner == learners[0]))
+        study.keep(f"Tuning {learner}", search, shown=learner == learners[0])
+        study.claim_search(search, f" on {learner}")
 
 
 def workload(study: Experiment) -> dict[str, int]:

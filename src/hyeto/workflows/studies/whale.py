@@ -6,7 +6,7 @@ from hyeto.forecasting.recipe import Recipe, Request
 from hyeto.forecasting.shuffling import SHUFFLED_ROWS
 from hyeto.report.study_words import Paper
 from hyeto.workflows.compare import compare
-from hyeto.workflows.studies.experiment import Budget, Experiment
+from hyeto.workflows.studies.experiment import Budget, Experiment, tuned_names
 from hyeto.workflows.studies.leaks import leaky_scores
 from hyeto.workflows.studies.records import fullest
 from hyeto.workflows.tune import tune
@@ -21,7 +21,8 @@ PAPER = Paper(
 MODELS = "lstm", "tree", "rf", "mlp", "knn"
 OPTIMIZERS = "ad-pso-guided-woa", "guided-woa", "pso", "woa"
 SELECTOR = "linear"
-QUICK, FULL = Budget(25, repeats=3), Budget(1000, repeats=10)
+QUICK, FULL = Budget(60, repeats=6), Budget(1000, repeats=10)
+QUICK_TUNING = Budget(12, repeats=2)
 
 
 def run(study: Experiment) -> None:
@@ -31,7 +32,7 @@ def run(study: Experiment) -> None:
     budget = study.budget(QUICK, FULL)
 
     selection = tune(searched, SELECTOR, optimizer=optimizers, search="inputs", **budget, **shared)
-    study.claim_search(study.keep("Choice of inputs", selection))
+    study.claim_search(study.keep("Choice of inputs", selection), " on inputs")
 
     recipes = [Recipe(model=spec, inputs=selection.decision.best.inputs) for spec in models]
     tested = study.keep("Models", compare(record, recipe=recipes, **shared))
@@ -43,10 +44,11 @@ def run(study: Experiment) -> None:
     if not study.full:
         # Each size of network is compiled anew, which would cost more than so short a search.
         spec = spec if study.models else "lstm(units=16,activation=tanh)"
-        optimizers, budget = optimizers[:1], {"budget": min(budget["budget"], 8)}
+        budget = study.budget(QUICK_TUNING, FULL)
     tuning = tune(searched, spec, optimizer=optimizers, search="settings", **budget, **shared)
-    names = {"tuned": f"{models[0]}, tuned", "default": models[0]}
-    rained = _rained(study.keep("Tuning", tuning).hindcast).replace({"model": names})
+    names = tuned_names(models[0])
+    rained = _rained(study.keep("Tuning", tuning, names=names).hindcast).replace({"model": names})
+    study.claim_search(tuning, " on settings")
     study.claim_wins(rained, names["tuned"], models[:1])
     study.claim_score(rained, names["tuned"], 0.9887)
 
