@@ -21,6 +21,12 @@ _PROBES = 200
 _LEEWAY = 1.2
 
 
+class Calibrator(HurdleGLM):
+    """A model that barely leaves the normal differs only from fold to fold, which is no signal."""
+
+    least_spread = 0.15
+
+
 @dataclass(frozen=True)
 class Calibrated:
     """A point model, and per lead a hurdle regression of the rain that fell on its forecasts.
@@ -37,7 +43,7 @@ class Calibrated:
     until: int = -1
     target: Target = NO_TARGET
     evidence: tuple[FloatArray, ...] = ()
-    calibrators: tuple[HurdleGLM | None, ...] = ()
+    calibrators: tuple[Calibrator | None, ...] = ()
     probes: IntArray | None = None
     boldness: tuple[FloatArray, ...] = ()
 
@@ -54,7 +60,7 @@ class Calibrated:
         else:
             tried = tried[:-1]
         calibrators = tuple(
-            HurdleGLM(_ROLES, interactions=False).fit(rows[:, :-1], rows[:, -1])
+            Calibrator(_ROLES, interactions=False).fit(rows[:, :-1], rows[:, -1])
             if len(rows) >= _FEWEST
             else None
             for rows in evidence

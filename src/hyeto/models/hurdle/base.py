@@ -26,6 +26,8 @@ class HurdleModel(Regressor, ABC):
 
     roles: tuple[str, ...] | None = None
 
+    least_spread: ClassVar[float] = 0
+    """Inputs that vary by much less than this are not scaled up to matter."""
     shares_leads: ClassVar[bool] = True
     gives_distribution: ClassVar[bool] = True
 
@@ -36,7 +38,8 @@ class HurdleModel(Regressor, ABC):
         roles = np.array(self.roles or ["state"] * inputs.shape[1])
         self.is_odds_ = roles == "odds"
         self.roles_ = roles[~self.is_odds_]
-        self.scale_ = Scale.of(inputs[:, ~self.is_odds_])
+        scale = Scale.of(inputs[:, ~self.is_odds_])
+        self.scale_ = Scale(scale.mean, np.hypot(scale.spread, self.least_spread))
         score = np.where(depth > 0, -ndtri(np.exp(-np.clip(depth, 1e-6, 30))), np.nan)
         self._fit(*self._split(inputs), np.sign(depth), score)
         return self
