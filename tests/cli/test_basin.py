@@ -183,3 +183,45 @@ def test_a_sortable_table_ranks_numbers_by_value():
     html = render(Page("", [], [], [Section("", [Table("", data, sortable=True)])]))
     rows = [part.split('"')[0] for part in html.split('<tr style="')[1:]]
     assert rows == ["--by1:2;--by2:2", "--by1:3;--by2:4", "--by1:1;--by2:1", "--by1:4;--by2:3"]
+
+
+def test_a_gauge_at_the_edge_of_a_network_is_seen_to_be_swapped():
+    places = pd.DataFrame({"station": list("ABCDE"), "lat": [42, 42.3, 41.7, 42.1, -4]})
+    places["lon"] = [0, 0.4, -0.3, 0.2, 42.8]
+    rain = gauges().assign(D=lambda x: x["A"] * 2, E=lambda x: x["B"] * 2)
+    with pytest.raises(hyeto.InputError, match=r"'E'.*swapped"):
+        hyeto.basin(rain, stations=places, boundary=shapely.box(0, 42, 0.2, 42.2))
+
+
+def test_a_basin_that_is_never_covered_is_a_failure(run, files):
+    rain = gauges()
+    rain.iloc[::2, 0] = rain.iloc[1::2, 1] = np.nan
+    rain.to_csv("rain.csv")
+    shapes = {"shared": shapely.box(10.1, 0, 10.3, 0.1), "east": shapely.box(10.8, 0, 11, 0.1)}
+    features = [
+        {"type": "Feature", "properties": {"name": name}, "geometry": shape.__geo_interface__}
+        for name, shape in shapes.items()
+    ]
+    Path("valley.geojson").write_text(
+        json.dumps({"type": "FeatureCollection", "features": features})
+    )
+    assert run("basin", *files, "--min-coverage", 0.9, "--out", "o", "--no-report").status == 3
+    assert pd.read_csv("o/failures.csv")["station"].tolist() == ["shared"]
+
+
+@pytest.mark.parametrize("command", ["basin", "forecast", "outlook", "downscale", "score"])
+def test_a_gauge_that_cannot_be_read_is_a_failure_of_every_command(run, files, command):
+    rain = gauges(4400).assign(C=np.nan)
+    rain.melt(var_name="station", value_name="rain_mm", ignore_index=False).to_csv("rain.csv")
+    rain["A"].rename("pr").mul(1.5).to_csv("model.csv")
+    if command == "score":
+        hyeto.outlook("rain.csv", "Jun", issued="2031-05-31", archive="kept")
+    arguments = {
+        "basin": files,
+        "forecast": [*files, "--model", "climatology"],
+        "outlook": ["rain.csv", "--season", "Jun"],
+        "downscale": ["rain.csv", "--historical", "model.csv"],
+        "score": ["kept", "rain.csv"],
+    }
+    assert run(command, *arguments[command], "--out", "o", "--no-report").status == 3
+    assert pd.read_csv("o/failures.csv")["station"].tolist() == ["C"]

@@ -7,6 +7,7 @@ from sklearn.linear_model import Ridge
 import hyeto
 from hyeto.cli import main
 from hyeto.records.climate.calendars import Timeline
+from hyeto.report.downscale_charts import design_storms
 
 
 def world(first=1970, years=12, calendar="standard", seed=0, moister=0.0, bias=0.0):
@@ -142,3 +143,24 @@ def test_blogsville_reaches_its_skill_with_real_spells(shared_data):
     climate = result.climate.set_index("statistic").loc[["mean_mm", "q99_mm", "dry_spell_days"]]
     assert 0.17 < result.scores["skill"][0] < 0.25
     np.testing.assert_allclose(climate["downscaled"], climate["observed"], rtol=0.1)
+
+
+def test_the_monthly_mean_of_the_observed_rain_is_no_guidance():
+    guidance = OBSERVED.assign(copy=OBSERVED["rain_mm"] * 2)
+    result = downscale(guidance=guidance, step="month")
+    assert "being the observed rain: 'rain_mm', 'copy'" in " ".join(result.notes)
+    assert "Fields used: humidity, wind." in result.notes
+
+
+def test_smoothing_a_short_climatology_is_not_called_skill():
+    rain, noise = world(years=40)[["date", "rain_mm"]], world(years=40, seed=5)[["date", "wind"]]
+    result = downscale(source=rain, guidance=noise, step="month", test_from=1977)
+    assert result.scores["skill_low"][0] > 0
+    assert result.verdict.startswith("No better") and "smoothing" in result.verdict
+
+
+def test_a_future_like_the_past_is_drawn_on_the_observed_storms():
+    extremes = downscale(historical=PAST, future=PAST).extremes
+    drawn = design_storms(extremes).data.groupby("run")["drawn_mm"].agg(list)
+    np.testing.assert_allclose(drawn["future"], drawn["observed"])
+    assert set(drawn.index) == {"observed", "future"}

@@ -215,3 +215,13 @@ def test_cpt_stations_with_two_models(shared_data):
     assert "The likeliest category" in result.html()
     with pytest.raises(InputError, match="holds JJAS"):
         hyeto.outlook(shared_data / "outlook/GHCN.PRCP.tsv", "OND")
+
+
+def test_the_lead_counts_from_the_month_of_issue_without_predictors_too():
+    row = hyeto.outlook(world()[0]["a"], "JAS").outlook.iloc[0]
+    assert (row["issued"], row["year"], row["lead"]) == (pd.Timestamp("2009-12-01"), 2010, 7)
+
+
+def test_a_networks_bulletin_has_a_table_that_sorts():
+    blocks = hyeto.outlook(world()[0], "Jun").page().sections[0].blocks
+    assert blocks[-1].sortable

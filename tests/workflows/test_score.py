@@ -168,6 +168,9 @@ def test_an_outlook_of_format_1_scores_as_worked_by_hand(tmp_path):
     both = hyeto.score(stored(tmp_path), gauge(days=61))
     assert list(both.tables()) == ["hindcast", "scores", "outlook_hindcast", "outlook_scores"]
     assert "Seasonal outlooks" in both.html()
+    both.write(tmp_path / "out", report=False)
+    result.write(tmp_path / "out", report=False)
+    assert not (tmp_path / "out" / "outlook_scores.csv").exists()
 
 
 def test_ten_years_of_outlooks_get_a_verdict(tmp_path):

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import hyeto
-from hyeto.cli.options import Files, TestFrom, reading
+from hyeto.cli.options import Files, Jobs, Seed, TestFrom, Wet, reading
 from hyeto.cli.running import command
 
 
@@ -36,11 +36,9 @@ def downscale(
         int | None, Option(metavar="N", help="Series per run. Default: 20, or 1 for mapped rain.")
     ] = None,
     test_from: TestFrom = None,
-    wet: Annotated[
-        float | None, Option(metavar="MM", help="The least depth of a wet day. Default: 1.")
-    ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")] = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")] = None,
+    wet: Wet = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
     **options: Any,
 ) -> Any:
     """Turn a climate model's output into local rain, with design storms."""

@@ -14,6 +14,15 @@ TestFrom = Annotated[
     str | None,
     Option(metavar="DATE", help="The first date to test on. Default: the record's last quarter."),
 ]
+Exceed = Annotated[
+    list[float] | None,
+    Option(metavar="MM", help="Also give the chance of passing this depth. Repeatable."),
+]
+Wet = Annotated[
+    float | None, Option(metavar="MM", help="The least depth that counts as rain. Default: 1.")
+]
+Seed = Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")]
+Jobs = Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")]
 MinCoverage = Annotated[
     float | None,
     Option(metavar="SHARE", help="The least share of a basin whose gauges report. Default: 0.25."),
@@ -49,13 +58,8 @@ def forecasting(
     lead: Annotated[
         int | None, Option(metavar="N", help="Days or months ahead. Default: 3.")
     ] = None,
-    exceed: Annotated[
-        list[float] | None,
-        Option(metavar="MM", help="Also give the chance of passing this depth. Repeatable."),
-    ] = None,
-    wet: Annotated[
-        float | None, Option(metavar="MM", help="The least depth that counts as rain. Default: 1.")
-    ] = None,
+    exceed: Exceed = None,
+    wet: Wet = None,
     lags: Annotated[
         str | None,
         Option("--lags", metavar="LAGS", help="Past steps to use: 7, 1,2,12, 1-3, acf or pacf."),
@@ -64,8 +68,8 @@ def forecasting(
         list[Path] | None,
         Option(metavar="FILE", help="A weather model's forecasts, past and present. Repeatable."),
     ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")] = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")] = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
 ) -> None: ...
 
 

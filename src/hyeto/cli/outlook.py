@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import hyeto
-from hyeto.cli.options import Files, reading, unattended
+from hyeto.cli.options import Exceed, Files, Jobs, Seed, Wet, reading, unattended
 from hyeto.cli.running import command
 
 
@@ -27,15 +27,10 @@ def outlook(
         list[Path] | None,
         Option(metavar="FILE", help="A seasonal model's runs, as CPT v10 or NetCDF. Repeatable."),
     ] = None,
-    exceed: Annotated[
-        list[float] | None,
-        Option(metavar="MM", help="Also give the chance of passing this total. Repeatable."),
-    ] = None,
-    wet: Annotated[
-        float | None, Option(metavar="MM", help="The least rain of a wet day. Default: 1.")
-    ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")] = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="The most cores to use.")] = None,
+    exceed: Exceed = None,
+    wet: Wet = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
     **options: Any,
 ) -> Any:
     """Give the chances of a dry, normal or wet month or season, and say how far to trust them."""

@@ -52,10 +52,12 @@ def downscale_page(
     def overview() -> Section:
         rows = where(scores, model=scores["model"].iloc[0])
         shown = {"Station": list(rows["station"])} | _score_columns(rows, step)
-        blocks: list[Block] = [Table("Scores on the held-out years.", pd.DataFrame(shown))]
+        blocks: list[Block] = [
+            Table("Scores on the held-out years.", pd.DataFrame(shown), sortable=True)
+        ]
         if len(tables["change"]):
             change = change_columns(tables["change"], tables["outside"])
-            blocks.append(Table(_CHANGE, pd.DataFrame(change)))
+            blocks.append(Table(_CHANGE, pd.DataFrame(change), sortable=True))
         return Section("Every station", blocks)
 
     return Page(

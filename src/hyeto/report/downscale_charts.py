@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from hyeto.forecasting.downscaling.projections import OBSERVED
+from hyeto.forecasting.downscaling.projections import OBSERVED, TEST
 from hyeto.report.charts.axes import in_percent, key_above, model_key, month_initials
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, PALE_BLUE, model_looks, new_axes
@@ -69,11 +69,16 @@ def projected_change(change: pd.DataFrame) -> Chart:
 
 
 def design_storms(extremes: pd.DataFrame) -> Chart:
-    """One-day return levels, observed and in each run."""
+    """One-day return levels: observed, downscaled, and to design for in each future."""
     data = extremes[extremes["days"] == 1].drop(columns=["station", "days"])
+    # A future's own level holds the method's bias, which beside the observed would pass for change.
+    observed = data[data["run"] == OBSERVED].set_index("return_years")["depth_mm"]
+    design = data["return_years"].map(observed) * data["change_factor"]
+    data["drawn_mm"] = design.fillna(data["depth_mm"])
     futures = data.dropna(subset="change_factor")["run"].unique()
-    shown = [run for run in data["run"].unique() if run not in futures]
-    shown = list(dict.fromkeys([*shown[:2], *futures]))[:_MOST_LINES]
+    shown = [run for run in data["run"].unique() if run.partition(" ")[0] in (OBSERVED, TEST)]
+    shown = [*shown[:2], *futures][:_MOST_LINES]
+    data = data[data["run"].isin(shown)]
 
     def draw() -> Figure:
         figure, axes = new_axes("Return period (years)", "Rain in one day (mm)")
@@ -81,7 +86,7 @@ def design_storms(extremes: pd.DataFrame) -> Chart:
         for run in shown:
             rows = data[data["run"] == run]
             x = np.log(rows["return_years"])
-            [lines[run]] = axes.plot(x, rows["depth_mm"], **looks.get(run, {"color": INK}))
+            [lines[run]] = axes.plot(x, rows["drawn_mm"], **looks.get(run, {"color": INK}))
             if run == OBSERVED:
                 axes.fill_between(x, rows["low_mm"], rows["high_mm"], color=INK, alpha=0.12, lw=0)
         axes.set_xticks(np.log(ticks := [2, 5, 10, 20, 50, 100]), map(str, ticks))
@@ -90,4 +95,6 @@ def design_storms(extremes: pd.DataFrame) -> Chart:
         return figure
 
     caption = "GEV return levels. The band is the 90% interval of the observed ones."
+    if design.notna().any():
+        caption += " A future's line is the observed level times its change factor."
     return Chart("return-levels", caption, draw, data, "How big is a rare storm?")

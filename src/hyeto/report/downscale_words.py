@@ -7,6 +7,8 @@ import pandas as pd
 from hyeto.forecasting.downscaling.series import ANY_FIELD
 from hyeto.report import terminal, words
 from hyeto.report.stations import titled, where
+from hyeto.report.verdict import ONLY_SMOOTHING
+from hyeto.verify.scores import beats_climatology
 
 SHORT_STORMS = "Storms shorter than a day are not covered."
 _STATISTICS = {
@@ -43,10 +45,12 @@ def _verdict(scores: pd.DataFrame, step: str) -> str:
     if pd.isna(model["skill_low"]):
         return f"Too few {step}s were held back to tell whether this is better than climatology."
     skill, low, high = (words.percent(model[x], 1) for x in ("skill", "skill_low", "skill_high"))
+    better = beats_climatology(scores).iloc[0]
     return (
-        f"{'Better' if model['skill_low'] > 0 else 'No better'} than climatology: given the "
+        f"{'Better' if better else 'No better'} than climatology: given the "
         f"reanalysis, skill is {skill} (95% interval {low} to {high}) on "
-        f"{words.count(model['n'], step)} that the model had not seen."
+        f"{words.count(model['n'], step)} that the model had not seen"
+        f"{ONLY_SMOOTHING if model['skill_low'] > 0 and not better else ''}."
     )
 
 

@@ -81,7 +81,7 @@ def _outlook(record: Record, issued: Issued, wet_mm: float, several: bool) -> It
     if "wet_days" in rows:
         columns["Usual wet days"] = [words.number(days, 0) for days in rows["wet_days_normal"]]
         caption += f" A wet day has {wet_mm:g} mm or more, and their number is an 80% range."
-    yield Table(caption, pd.DataFrame(columns))
+    yield Table(caption, pd.DataFrame(columns), sortable=True)
 
 
 def _evidence(record: Record, issued: Issued) -> Iterator[Block]:

@@ -8,6 +8,8 @@ import pandas as pd
 from hyeto.report import words
 from hyeto.verify.scores import FEWEST_TO_TELL, beats_climatology
 
+ONLY_SMOOTHING = ", but not clearly more than comes of smoothing climatology"
+
 
 def verdicts(
     scores: pd.DataFrame, step: str, as_climatology: Container[tuple[str, str]], named: bool = False
@@ -56,7 +58,7 @@ def _verdict(scores: pd.DataFrame, step: str) -> str:
     )
     smoothing = ""
     if not len(better) and shown["skill_low"] > 0:
-        smoothing = ", but not clearly more than comes of smoothing climatology"
+        smoothing = ONLY_SMOOTHING
     return (
         f"{claim}: skill {words.ahead([shown['lead']], step)} is {skill} "
         f"(95% interval {low} to {high}) on {words.count(shown['n'], step)} "

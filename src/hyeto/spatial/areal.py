@@ -136,9 +136,9 @@ class Basins:
                 f"is {self.rain.coverage.max():.0%}. Give a lower --min-coverage."
             )
         notes = [*self.gauges.notes, *self.boundaries.notes]
-        if not kept.all():
-            empty = listed(np.compress(~kept, self.names).tolist())
-            notes.append(f"Basins that never have enough coverage were left out: {empty}.")
+        if empty := np.compress(~kept, self.names).tolist():
+            notes.append(f"Basins that never have enough coverage were left out: {listed(empty)}.")
+        uncovered = f"The gauges that report never cover {self.min_coverage:.0%} of it."
         east, north = shapely.get_coordinates(shapely.centroid(self._outlines)).T
         coords = {
             "time": self.gauges.dates,
@@ -154,6 +154,7 @@ class Basins:
             notes=tuple(notes),
             sources=self.gauges.sources + self.boundaries.paths,
             outlines=self.boundaries.outlines,
+            left_out={**self.gauges.left_out, **dict.fromkeys(empty, uncovered)},
         )
 
     def record_with_predictors(self) -> Record:

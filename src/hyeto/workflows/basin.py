@@ -11,7 +11,7 @@ from hyeto.records.record import Record
 from hyeto.report.basin import basin_page, basin_table, basin_text, basin_verdict
 from hyeto.report.page import Page
 from hyeto.spatial.areal import Basins
-from hyeto.workflows.result import Result
+from hyeto.workflows.result import Result, failure_table
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -79,4 +79,6 @@ def basin(
     """
     thiessen = Basins.of(read(source, stations=stations, **reading), boundary, min_coverage)
     record = thiessen.record()
-    return BasinResult(record=record, thiessen=thiessen, sources=record.sources)
+    return BasinResult(
+        record=record, thiessen=thiessen, sources=record.sources, failures=failure_table(record)
+    )

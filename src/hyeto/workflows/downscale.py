@@ -34,7 +34,7 @@ from hyeto.report.downscale_words import downscale_summary, downscale_verdicts
 from hyeto.report.page import Page
 from hyeto.workflows.arguments import Job, Several
 from hyeto.workflows.compare import first_test_step
-from hyeto.workflows.result import FAILURE_COLUMNS, Result
+from hyeto.workflows.result import Result, failure_table
 
 MEMBERS = 20
 MAX_STATION_STEPS = 4_000_000
@@ -141,7 +141,7 @@ def downscale(
         test_from=record.dates[first],
         wet_mm=wet,
         notes=[*dict.fromkeys(notes), *(f"{m} failed at {s}: {why}" for s, m, why in failures)],
-        failures=pd.DataFrame(failures, columns=FAILURE_COLUMNS),
+        failures=failure_table(whole, name, *failures),
         sources=(*job.sources, *(f for f in reanalysis + past + later if isinstance(f, Path))),
     )
 

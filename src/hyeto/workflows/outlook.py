@@ -24,7 +24,7 @@ from hyeto.records.record import Record
 from hyeto.report import outlook_words, terminal
 from hyeto.report.page import Page
 from hyeto.workflows.arguments import Several, listed
-from hyeto.workflows.result import Result
+from hyeto.workflows.result import Result, failure_table
 
 _MOST_THRESHOLDS = 50
 
@@ -129,6 +129,7 @@ def outlook(
         **tables,
         record=sources.record,
         sources=sources.record.sources,
+        failures=failure_table(totals.record),
         seasons=done,
         verdicts=[outlook_words.verdict(each) for each in done],
         notes=list(dict.fromkeys([*notes, *sources.record.notes])),
@@ -143,7 +144,8 @@ def _each(sources: Any) -> list[Any]:
 def _depths(given: Several, option: str) -> list[float]:
     depths = pd.to_numeric(pd.Series(listed(given)), errors="coerce").to_numpy(float)
     if not (np.isfinite(depths) & (depths >= 0)).all() or len(depths) > _MOST_THRESHOLDS:
+        shown = ", ".join(map(str, listed(given)))
         raise InputError(
-            f"Cannot use {option} {given}. Give up to {_MOST_THRESHOLDS} depths of 0 mm or more."
+            f"Cannot use {option} {shown}. Give up to {_MOST_THRESHOLDS} depths of 0 mm or more."
         )
     return depths.tolist()

@@ -20,6 +20,12 @@ TABLE_FORMATS = ("netcdf", "geojson")
 FAILURE_COLUMNS = ["station", "model", "cause"]
 
 
+def failure_table(record: Record, model: str = "", *others: tuple[str, str, str]) -> pd.DataFrame:
+    """Return the stations that the reader left out, and then the `others`, with their causes."""
+    unread = [(station, model, cause) for station, cause in record.left_out.items()]
+    return pd.DataFrame([*unread, *others], columns=FAILURE_COLUMNS)
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Result(ABC):
     """`sources` are the files read, which `write` never replaces."""

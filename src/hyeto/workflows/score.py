@@ -16,7 +16,7 @@ from hyeto.records.record import Record
 from hyeto.report import score_words, terminal
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
-from hyeto.workflows.result import FAILURE_COLUMNS, Result
+from hyeto.workflows.result import Result, failure_table
 
 
 class Scored(NamedTuple):
@@ -34,6 +34,8 @@ class ScoreResult(Result):
     wet_mm: float
     verdicts: Sequence[str]
     notes: Sequence[str]
+
+    sometimes = ("outlook_hindcast", "outlook_scores")
 
     @property
     def verdict(self) -> str:
@@ -121,5 +123,5 @@ def score(archive: Folder, source: Any, **reading: Any) -> ScoreResult:
         verdicts=verdicts,
         notes=list(dict.fromkeys([*contents.notes, *contents.damaged, *record.notes])),
         sources=record.sources,
-        failures=pd.DataFrame([("", "", why) for why in contents.damaged], columns=FAILURE_COLUMNS),
+        failures=failure_table(record, "", *(("", "", why) for why in contents.damaged)),
     )

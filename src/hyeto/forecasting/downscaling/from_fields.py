@@ -33,7 +33,7 @@ from hyeto.forecasting.members import EVIDENCE, between_stations
 from hyeto.forecasting.recipe import Request
 from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.record import RAIN, Record
-from hyeto.verify.scores import scores, skill_interval
+from hyeto.verify.scores import beyond_smoothing, scores, skill_interval
 
 _MEMORY = {"day": 5, "month": 2}
 """How many consecutive steps' errors are linked."""
@@ -119,7 +119,7 @@ class FromFields:
         for name, model in (self.name, tested), ("climatology", usual):
             table = held_out(model, last)
             low, high = skill_interval(table, 0, step, self.seed)
-            found = scores(table, self.wet_mm)
+            found = beyond_smoothing(table, 0, step, self.seed) | scores(table, self.wet_mm)
             del found["ss_persistence"]
             row = {"station": station, "model": name, "run": TEST, "lead": 0}
             rows.append(row | {"skill": 0, "skill_low": low, "skill_high": high} | found)

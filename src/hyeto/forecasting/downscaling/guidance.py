@@ -24,10 +24,12 @@ def aligned(record: Record, guidance: Run, notes: list[str]) -> tuple[Record, Ru
     timeline, years = Timeline.of_record(record), guidance.timeline.years
     guidance, rain = guidance.on(timeline), record.data[RAIN].to_numpy()
     # The fields of the steps either side are inputs too, so a shifted copy would leak as well.
+    # A month's rain is a total and its fields are means, so a copy may be either.
+    forms = [rain] if timeline.daily else [rain, rain / timeline.days[:, None]]
     copies = [
         name
         for name, values in guidance.fields.items()
-        if any(is_target(np.roll(values, shift, axis=0), rain) for shift in (-1, 0, 1))
+        if any(is_target(np.roll(values, by, axis=0), x) for by in (-1, 0, 1) for x in forms)
     ]
     if copies:
         named = [guidance.rain_column if name == MODEL_RAIN else name for name in copies]

@@ -91,6 +91,7 @@ class Office:
         outlook = years.pop()
         if self.issued is None and not _informed(signals):
             outlook["issued"] = month_dates(np.array(self.now))
+            outlook["lead"] = plan.starts[-1] - self.now
         observed = self._observed(runs)
         hindcast = pd.concat([outlook[:0], *years], ignore_index=True).assign(**observed)
         hindcast = hindcast[hindcast["masked"] != TOO_SHORT]

@@ -139,4 +139,4 @@ def _look_swapped(places: FloatArray) -> np.ndarray:
     centre = np.median(known, axis=0)
     reach = max(3 * np.median(np.hypot(*(known - centre).T)), 0.5)
     away, exchanged = (np.hypot(*(each - centre).T) for each in (places, places[:, ::-1]))
-    return (exchanged <= reach) & (away > 5 * reach)
+    return (exchanged <= np.maximum(reach, away / 10)) & (away > 5 * reach)
