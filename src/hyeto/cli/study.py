@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import hyeto
-from hyeto.cli.options import Files, basins, reading
+from hyeto.cli.options import Files, Jobs, Seed, basins, reading
 from hyeto.cli.running import command
 
 
@@ -40,8 +40,8 @@ def study(
         str | None,
         Option(metavar="DATE", help="The first date to test on. Default: as the study splits."),
     ] = None,
-    seed: Annotated[int | None, Option(metavar="N", help="The random seed. Default: 0.")] = None,
-    jobs: Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")] = None,
+    seed: Seed = None,
+    jobs: Jobs = None,
     **options: Any,
 ) -> Any:
     """Run a paper's experiment on your record, and say which of its claims hold."""

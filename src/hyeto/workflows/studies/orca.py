@@ -5,7 +5,7 @@ from hyeto.report.study_words import NORMAL, Paper
 from hyeto.workflows.compare import compare
 from hyeto.workflows.studies.experiment import Budget, Experiment, with_control
 from hyeto.workflows.studies.leaks import leaky_scores
-from hyeto.workflows.studies.records import rain_only
+from hyeto.workflows.studies.records import RAIN_ONLY, rain_only
 from hyeto.workflows.studies.uncertainty import uncertainty
 from hyeto.workflows.tune import tune
 
@@ -38,7 +38,7 @@ def run(study: Experiment) -> None:
     budget = study.budget(QUICK, FULL)
     search = tune(record, _searched(study), optimizer=optimizers, lead=1, **budget, **shared)
     study.claim_search(study.keep("Search", search))
-    study.notes.append(f"The optimizers and the ANOVA were run on {_searched(study)}.")
+    study.notes += [RAIN_ONLY, f"The optimizers and the ANOVA were run on {_searched(study)}."]
     study.tables["anova"] = uncertainty(search, 8 if study.full else 4, **shared)
 
 

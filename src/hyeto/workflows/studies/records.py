@@ -8,11 +8,11 @@ from hyeto.records.reader import read
 from hyeto.records.record import RAIN, Record
 
 
+RAIN_ONLY = "As in the paper, the inputs are past rain alone."
+
+
 def rain_only(record: Record) -> Record:
-    left_out = ("Where the paper used past rain alone, so does this study.",) * bool(
-        record.predictors
-    )
-    return replace(record, data=record.data[[RAIN]], notes=(*record.notes, *left_out))
+    return replace(record, data=record.data[[RAIN]])
 
 
 def fullest(record: Record, count: int) -> Record:

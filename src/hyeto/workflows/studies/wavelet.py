@@ -9,7 +9,7 @@ from hyeto.workflows.audit import audit
 from hyeto.workflows.compare import compare
 from hyeto.workflows.studies.experiment import Budget, Experiment
 from hyeto.workflows.studies.leaks import leaky_scores
-from hyeto.workflows.studies.records import fullest, rain_only
+from hyeto.workflows.studies.records import RAIN_ONLY, fullest, rain_only
 from hyeto.workflows.tune import tune
 
 PAPER = Paper(
@@ -30,6 +30,7 @@ QUICK, FULL = Budget(8), Budget(729)
 
 def run(study: Experiment) -> None:
     record, shared = rain_only(study.record), {"lags": 2, **study.shared}
+    study.notes.append(RAIN_ONLY)
     learners = study.models or (LEARNERS if study.full else LEARNERS[:3])
     hybrids = {each: [f"{name}(mode=sum)+{each}" for name in ("modwt", "dwt")] for each in learners}
     decomposed = [spec for pair in hybrids.values() for spec in pair]
