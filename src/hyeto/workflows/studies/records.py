@@ -7,7 +7,6 @@ import numpy as np
 from hyeto.records.reader import read
 from hyeto.records.record import RAIN, Record
 
-
 RAIN_ONLY = "As in the paper, the inputs are past rain alone."
 
 
