@@ -103,7 +103,8 @@ def test_a_record_passes_through(days, months, assert_rain):
     record = read(pd.DataFrame({"a": days, "b": days * 2}))
     assert read(record) is record
     assert_rain(read(record, station="a", step="month", issued="2019-05-30"), months[:4])
-    assert_rain(read(months, issued="2019-05-02"), months[:5])
+    for issued, known in {"2019-05": 5, "2019-05-02": 4, "2019-05-30": 4, "2019-05-31": 5}.items():
+        assert_rain(read(months, issued=issued), months[:known])
 
 
 def test_options():

@@ -48,3 +48,10 @@ def iso_date(value: Any, option: str) -> pd.Timestamp:
     if pd.isna(date):
         raise InputError(f"Cannot read {option} {value} as a date. Write it like 2011-01-31.")
     return date.tz_localize(None).normalize()
+
+
+def month_known_by(issued: pd.Timestamp) -> pd.Timestamp:
+    """Return a date in the last month whose total an issue date knows. The 1st names its month."""
+    return (
+        issued if issued.day == 1 or issued.is_month_end else issued - pd.Timedelta(days=issued.day)
+    )

@@ -19,7 +19,7 @@ from hyeto.records.findings import STATION_LEFT_OUT, date_of
 from hyeto.records.joining import choose_stations, join, join_parts
 from hyeto.records.months import sum_to_months
 from hyeto.records.objects import dataset_table, frame_table, series_table
-from hyeto.records.options import ReadOptions, iso_date
+from hyeto.records.options import ReadOptions, iso_date, month_known_by
 from hyeto.records.readings import Readings, read_table
 from hyeto.records.record import RAIN, Record
 from hyeto.records.table import NoTableError, Table, listed
@@ -48,6 +48,8 @@ def read(
         record = _narrowed(sources[0], settings, last)
     else:
         record = _from_sources(sources, settings, last)
+    if record.step == "month" and last is not None and (ended := month_known_by(last)) < last:
+        return read(source, issued=ended, stations=stations, predictors=predictors, **options)
     if stations is not None:
         record = with_positions(record, stations)
     if settings.step == "day" and record.step == "month":

@@ -28,7 +28,7 @@ from hyeto.report.page import Page
 from hyeto.report.stations import MOST_CHARTED
 from hyeto.workflows.arguments import Job
 from hyeto.workflows.explain import explanations
-from hyeto.workflows.result import FAILURE_COLUMNS, Result
+from hyeto.workflows.result import Result, failure_table
 
 # Worker processes take seconds to start, which a few stations would not repay.
 _FEWEST_FOR_PROCESSES = 6
@@ -168,7 +168,6 @@ class Outcomes:
         """Return the fields that every `Tested` result has, but for its verdicts."""
         record = self.job.record
         failures = [(each.station, each.model, str(each.error)) for each in self.failed]
-        unread = [(at, m.name, why) for at, why in record.left_out.items() for m in self.job.models]
         said = [
             *notes,
             *record.notes,
@@ -183,7 +182,9 @@ class Outcomes:
             "verification": self.table("hindcast"),
             "notes": list(dict.fromkeys(said)),
             "backtests": [each.backtest for each in self.done if each.backtest],
-            "failures": pd.DataFrame(unread + failures, columns=FAILURE_COLUMNS),
+            "failures": failure_table(
+                record, ", ".join(m.name for m in self.job.models), *failures
+            ),
         }
 
 

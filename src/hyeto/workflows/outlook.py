@@ -19,7 +19,7 @@ from hyeto.forecasting.seasonal.years import Base
 from hyeto.records.age import check_age
 from hyeto.records.beyond.cpt_writing import chances_text, totals_text
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.options import ReadOptions, iso_date
+from hyeto.records.options import ReadOptions, iso_date, month_known_by
 from hyeto.records.record import Record
 from hyeto.report import outlook_words, terminal
 from hyeto.report.page import Page
@@ -114,7 +114,8 @@ def outlook(
         check_age(totals.record, max_age, issued)
         options = ReadOptions.of(**reading)
         sources = Sources.read(totals.record, _each(predictors), _each(guidance), options)
-        office = Office(totals, sources, normal, issued, test_from, thresholds, seed or 0)
+        month = issued and month_known_by(issued)
+        office = Office(totals, sources, normal, month, test_from, thresholds, seed or 0)
         done = [office.issue(each) for each in seasons or office.default_seasons()]
     notes = [note for each in done for note in each.notes]
     if not _each(predictors) and not _each(guidance):

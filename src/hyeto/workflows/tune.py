@@ -20,7 +20,7 @@ from hyeto.forecasting.tuning.journal import Journal
 from hyeto.forecasting.tuning.runs import Plan, runs_of
 from hyeto.forecasting.tuning.tables import Searches
 from hyeto.forecasting.tuning.task import Task
-from hyeto.report import terminal, tune_words
+from hyeto.report import terminal, tune_words, words
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
 from hyeto.report.verdict import verdicts
@@ -87,7 +87,7 @@ class TuneResult(Tested):
         title = titled(f"Tuning {self.recipe.model}", self.scores["station"].unique())
         compared = tune_words.ranking(self.optimizers) if len(self.searches.runs) > 1 else {}
         return terminal.text(
-            f"{title}: {len(self.trials):,} evaluations, tested from {self.test_from:%Y-%m-%d}",
+            f"{title}: {words.count(len(self.trials), 'evaluation')}, tested from {self.test_from:%Y-%m-%d}",
             terminal.table(compared) if compared else "",
             terminal.lines(tune_words.best_found(self.searches.task, self.decision.best)),
             terminal.leaderboard(self.scores, self.record.step),
