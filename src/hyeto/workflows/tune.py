@@ -87,7 +87,8 @@ class TuneResult(Tested):
         title = titled(f"Tuning {self.recipe.model}", self.scores["station"].unique())
         compared = tune_words.ranking(self.optimizers) if len(self.searches.runs) > 1 else {}
         return terminal.text(
-            f"{title}: {words.count(len(self.trials), 'evaluation')}, tested from {self.test_from:%Y-%m-%d}",
+            f"{title}: {words.count(len(self.trials), 'evaluation')}, "
+            f"tested from {self.test_from:%Y-%m-%d}",
             terminal.table(compared) if compared else "",
             terminal.lines(tune_words.best_found(self.searches.task, self.decision.best)),
             terminal.leaderboard(self.scores, self.record.step),
