@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from hyeto.records.dialects import DIALECTS
+from hyeto.records.tables.dialects import DIALECTS
 
 NAN = np.nan
 SAMPLES = {

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import hyeto
-from hyeto.records.beyond.reading import read_guidance
+from hyeto.records.beyond.guidance_reading import read_guidance
 
 DAYS = pd.date_range("2024-01-01", periods=60)
 HOURS = pd.date_range("2024-01-01", periods=24 * 12, freq="h")

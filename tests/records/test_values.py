@@ -10,7 +10,7 @@ import pytest
 from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.reader import read
-from hyeto.records.units import unit_in
+from hyeto.records.tables.units import unit_in
 
 NAN = np.nan
 

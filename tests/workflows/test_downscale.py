@@ -7,7 +7,7 @@ from sklearn.linear_model import Ridge
 import hyeto
 from hyeto.cli import main
 from hyeto.records.climate.calendars import Timeline
-from hyeto.report.downscale_charts import design_storms
+from hyeto.report.charts.downscaling import design_storms
 
 
 def world(first=1970, years=12, calendar="standard", seed=0, moister=0.0, bias=0.0):

@@ -11,8 +11,8 @@ from synthetic import weather
 
 import hyeto
 from hyeto.distribution import LEVELS, QUANTILES
-from hyeto.forecasting import archive
-from hyeto.forecasting.archive import add, files_of, load
+from hyeto.forecasting.archive import store as archive
+from hyeto.forecasting.archive.store import add, files_of, load
 
 # Format 1 as it was released. Every later version must still read this text.
 FORMAT_1 = """{"kind": "forecast", "format": 1, "hyeto": "0.1.0", "written": "2020-03-01T07:00:00Z",

@@ -1,6 +1,6 @@
 """What the reader accepts: each container and dialect, with a one-line summary."""
 
-from hyeto.records.dialects import DIALECTS
+from hyeto.records.tables.dialects import DIALECTS
 
 FORMATS: dict[str, str] = {
     "text": "Tables separated by commas, semicolons, tabs, bars or spaces.",

@@ -6,8 +6,8 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.dates import first_days, months_of
 from hyeto.records.record import RAIN, Record
+from hyeto.records.tables.dates import first_days, months_of
 
 _LEAST_SHARE_FOR_A_MEAN = 0.8
 

@@ -10,19 +10,19 @@ import pandas as pd
 import xarray as xr
 
 from hyeto.core.errors import InputError
-from hyeto.records.assembly import assemble
 from hyeto.records.beyond.positions import with_positions
-from hyeto.records.clocks import day_end_s
-from hyeto.records.depths import check_assumed_mm
-from hyeto.records.files import file_stem, file_tables
 from hyeto.records.findings import STATION_LEFT_OUT, date_of
-from hyeto.records.joining import choose_stations, join, join_parts
 from hyeto.records.months import sum_to_months
-from hyeto.records.objects import dataset_table, frame_table, series_table
 from hyeto.records.options import ReadOptions, iso_date, month_known_by
-from hyeto.records.readings import Readings, read_table
 from hyeto.records.record import RAIN, Record
-from hyeto.records.table import NoTableError, Table, listed
+from hyeto.records.tables.assembly import assemble
+from hyeto.records.tables.clocks import day_end_s
+from hyeto.records.tables.depths import check_assumed_mm
+from hyeto.records.tables.files import file_stem, file_tables
+from hyeto.records.tables.joining import choose_stations, join, join_parts
+from hyeto.records.tables.objects import dataset_table, frame_table, series_table
+from hyeto.records.tables.readings import Readings, read_table
+from hyeto.records.tables.table import NoTableError, Table, listed
 
 
 def read(

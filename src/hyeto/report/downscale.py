@@ -8,7 +8,7 @@ from hyeto.forecasting.downscaling.projections import OBSERVED
 from hyeto.forecasting.downscaling.series import ANY_FIELD
 from hyeto.records.record import Record
 from hyeto.report import words
-from hyeto.report.downscale_charts import design_storms, monthly_cycle, projected_change
+from hyeto.report.charts.downscaling import design_storms, monthly_cycle, projected_change
 from hyeto.report.downscale_words import (
     SHORT_STORMS,
     about_extremes,

@@ -14,7 +14,7 @@ import xarray as xr
 from hyeto.core.errors import InputError
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import Record
-from hyeto.records.table import distinct
+from hyeto.records.tables.table import distinct
 from hyeto.spatial.planes import areas_in, split_at_date_line
 
 _KEYS = ["basin", "station", "model", "against", "protocol", "run", "season", "year"]

@@ -6,8 +6,8 @@ import pandas as pd
 
 from hyeto.forecasting.seasonal.issuing import Issued
 from hyeto.records.record import Record
-from hyeto.report import outlook_charts as charts
 from hyeto.report import words
+from hyeto.report.charts import outlooks as charts
 from hyeto.report.charts.maps import can_map
 from hyeto.report.outlook_words import headline, outlook_columns, station_names, title, when
 from hyeto.report.page import Block, Page, Section, Table

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from hyeto.records.record import Record
-from hyeto.report import outlook_charts, score_words, words
+from hyeto.report import score_words, words
 from hyeto.report.charts import calibration, maps, series, skill
+from hyeto.report.charts import outlooks as outlook_charts
 from hyeto.report.page import Block, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS, metric_tables
 from hyeto.report.stations import by_station, renamed, where

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from hyeto.forecasting.archive_outlooks import pooled_scores
+from hyeto.forecasting.archive.outlooks import pooled_scores
 from hyeto.report import terminal, verdict, words
 from hyeto.report.outlook_words import outlook_columns
 from hyeto.report.scores import skill_columns

@@ -9,7 +9,8 @@ from hyeto.forecasting.recipe import Recipe
 from hyeto.forecasting.tuning.decision import SIGNIFICANCE, Decision
 from hyeto.forecasting.tuning.tables import Searches
 from hyeto.records.record import Record
-from hyeto.report import tune_charts, tune_words, words
+from hyeto.report import tune_words, words
+from hyeto.report.charts import searches as tune_charts
 from hyeto.report.charts import skill
 from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Listing, Page, Section, Table

@@ -15,7 +15,7 @@ from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import RAIN, Record
-from hyeto.records.table import listed
+from hyeto.records.tables.table import listed
 from hyeto.spatial.boundaries import Boundaries, read_boundaries
 from hyeto.spatial.planes import Plane
 from hyeto.spatial.thiessen import Thiessen

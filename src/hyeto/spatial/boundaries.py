@@ -16,10 +16,10 @@ from shapely.geometry import shape
 
 from hyeto.core.errors import InputError
 from hyeto.records import limits
-from hyeto.records.files import file_stem
-from hyeto.records.names import fold
-from hyeto.records.stations import clean_name
-from hyeto.records.table import listed
+from hyeto.records.tables.files import file_stem
+from hyeto.records.tables.names import fold
+from hyeto.records.tables.stations import clean_name
+from hyeto.records.tables.table import listed
 from hyeto.spatial.planes import areas_in, mean_longitude, unbroken
 
 _FORMATS = "Give GeoJSON, a Shapefile or a GeoPackage with polygons."

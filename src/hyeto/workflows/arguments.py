@@ -18,7 +18,7 @@ from hyeto.features.lags import parse_lags
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe, Request
 from hyeto.records.age import check_age
-from hyeto.records.beyond.reading import read_guidance
+from hyeto.records.beyond.guidance_reading import read_guidance
 from hyeto.records.options import ReadOptions, iso_date
 from hyeto.records.reader import read
 from hyeto.records.record import Record

@@ -13,8 +13,8 @@ from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import parallel_map, using
 from hyeto.distribution import Distribution
 from hyeto.features.history import History
-from hyeto.forecasting.archive import Forecast
-from hyeto.forecasting.archive_forecasts import rows_of
+from hyeto.forecasting.archive.forecasts import rows_of
+from hyeto.forecasting.archive.store import Forecast
 from hyeto.forecasting.backtest import FEWEST_VALUES, Backtest
 from hyeto.forecasting.guided import FEWEST_GUIDED, Guided
 from hyeto.forecasting.hindcast import VERIFICATION

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hyeto.core.errors import InputError
 from hyeto.core.parallel import using
-from hyeto.forecasting.archive import Folder, ForecastRun, add, check_archive
+from hyeto.forecasting.archive.store import Folder, ForecastRun, add, check_archive
 from hyeto.forecasting.members import EVIDENCE, Traces, check_members
 from hyeto.forecasting.recipe import Recipe
 from hyeto.records.quality import KEPT, findings_of

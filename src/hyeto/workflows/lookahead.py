@@ -15,7 +15,7 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
 from hyeto.records.reader import read
 from hyeto.records.record import RAIN
-from hyeto.records.table import distinct
+from hyeto.records.tables.table import distinct
 from hyeto.report import lookahead
 from hyeto.report.page import Page
 from hyeto.verify.lookahead import FEWEST_STEPS, Outputs, look_ahead

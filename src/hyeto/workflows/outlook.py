@@ -9,8 +9,8 @@ import pandas as pd
 
 from hyeto.core.errors import InputError
 from hyeto.core.parallel import using
-from hyeto.forecasting.archive import Folder, add, check_archive
-from hyeto.forecasting.archive_outlooks import run_of
+from hyeto.forecasting.archive.outlooks import run_of
+from hyeto.forecasting.archive.store import Folder, add, check_archive
 from hyeto.forecasting.seasonal.issuing import Issued, Office
 from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.forecasting.seasonal.sources import Sources

@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from hyeto.core.parallel import using
-from hyeto.forecasting import archive_forecasts, archive_outlooks
-from hyeto.forecasting.archive import Folder, files_of
-from hyeto.forecasting.archive_reading import Contents
+from hyeto.forecasting.archive import forecasts as archive_forecasts
+from hyeto.forecasting.archive import outlooks as archive_outlooks
+from hyeto.forecasting.archive.reading import Contents
+from hyeto.forecasting.archive.store import Folder, files_of
 from hyeto.forecasting.hindcast import VERIFICATION
 from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.records.record import Record

@@ -9,7 +9,7 @@ from hyeto.records.beyond.fields import is_target, plain_name
 from hyeto.records.climate.calendars import Timeline
 from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.record import RAIN, Record
-from hyeto.records.table import listed
+from hyeto.records.tables.table import listed
 
 
 def own_columns(record: Record) -> Run:

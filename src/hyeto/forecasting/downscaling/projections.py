@@ -11,7 +11,7 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
 from hyeto.records.climate.calendars import Timeline
 from hyeto.records.climate.run import MODEL_RAIN, Run, check_units
-from hyeto.records.table import distinct, listed
+from hyeto.records.tables.table import distinct, listed
 
 OBSERVED, TEST = "observed", "test"
 _FEWEST_YEARS_SHARED = 10

@@ -18,8 +18,8 @@ from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.forecasting.seasonal.years import TOO_SHORT, Base
 from hyeto.records.beyond.fields import is_target
 from hyeto.records.beyond.seasons import Season, month_dates
-from hyeto.records.dates import first_days, months_of
-from hyeto.records.table import listed
+from hyeto.records.tables.dates import first_days, months_of
+from hyeto.records.tables.table import listed
 
 _LONGEST_LEAD = 6
 _STALE_YEARS = 10

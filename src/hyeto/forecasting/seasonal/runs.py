@@ -18,7 +18,7 @@ from hyeto.forecasting.seasonal.regression import FEWEST_YEARS
 from hyeto.forecasting.seasonal.sources import Issue
 from hyeto.forecasting.seasonal.years import TOO_SHORT, Base, Outlook
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.dates import first_days
+from hyeto.records.tables.dates import first_days
 from hyeto.verify.terciles import SCORES, categories, tercile_scores
 
 CHANCES = ["p_below", "p_normal", "p_above"]

@@ -18,11 +18,11 @@ from hyeto.records.beyond.matching import EARTH_RADIUS_KM, on_sphere
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.beyond.predictors import Predictor, delay_of, read_predictors
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.dates import first_days, months_of
 from hyeto.records.months import days_of
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
-from hyeto.records.table import distinct
+from hyeto.records.tables.dates import first_days, months_of
+from hyeto.records.tables.table import distinct
 
 # A model puts rain only roughly in the right place, so it is averaged over about this distance.
 _NEARBY_KM, _NEARBY_CELLS, _FURTHEST_KM = 200, 25, 400

@@ -16,8 +16,8 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.beyond.grids import UNDATED, Grid
-from hyeto.records.objects import frame_table
-from hyeto.records.table import Table, distinct
+from hyeto.records.tables.objects import frame_table
+from hyeto.records.tables.table import Table, distinct
 
 _START = re.compile(rb"(\xef\xbb\xbf)?\s*xmlns:c(pt|f)=")
 _TAG = re.compile(r"cpt:(\w+) *= *(.*?)[,\s]*(?=\b\w+:\w+ *=|$)")

@@ -8,18 +8,18 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
-from hyeto.records.assembly import assemble
 from hyeto.records.beyond.grids import Grid, join_pieces
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.cells import is_code, read_numbers
-from hyeto.records.clocks import MONTH_S
-from hyeto.records.dates import DAY_S, first_days, months_of
-from hyeto.records.depths import option_unit
 from hyeto.records.options import ReadOptions
-from hyeto.records.readings import Readings
 from hyeto.records.record import Record
-from hyeto.records.table import listed
-from hyeto.records.units import MM, unit_in
+from hyeto.records.tables.assembly import assemble
+from hyeto.records.tables.cells import is_code, read_numbers
+from hyeto.records.tables.clocks import MONTH_S
+from hyeto.records.tables.dates import DAY_S, first_days, months_of
+from hyeto.records.tables.depths import option_unit
+from hyeto.records.tables.readings import Readings
+from hyeto.records.tables.table import listed
+from hyeto.records.tables.units import MM, unit_in
 
 _WETTEST_GRID_MM_A_DAY = 15
 _ROWS_TO_JUDGE = 5

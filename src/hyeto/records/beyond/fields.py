@@ -7,9 +7,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from hyeto.core.arrays import FloatArray
-from hyeto.records.dates import DAY_S
-from hyeto.records.names import fold, role
-from hyeto.records.units import MM, unit_in
+from hyeto.records.tables.dates import DAY_S
+from hyeto.records.tables.names import fold, role
+from hyeto.records.tables.units import MM, unit_in
 
 LEVELS = np.arange(1, 20) / 20
 _MEMBER = re.compile(

@@ -10,8 +10,8 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.dates import months_of
-from hyeto.records.names import role
+from hyeto.records.tables.dates import months_of
+from hyeto.records.tables.names import role
 
 UNDATED = np.iinfo(np.int64).min
 

@@ -14,9 +14,9 @@ from hyeto.records import limits
 from hyeto.records.beyond.cpt import is_cpt, read_cpt
 from hyeto.records.beyond.grids import UNDATED, Grid
 from hyeto.records.climate.cells import cell_degrees
-from hyeto.records.dates import first_days, months_of
-from hyeto.records.files import NETCDF, file_stem
-from hyeto.records.objects import decoded_times, is_rain, stated_units, time_variable
+from hyeto.records.tables.dates import first_days, months_of
+from hyeto.records.tables.files import NETCDF, file_stem
+from hyeto.records.tables.objects import decoded_times, is_rain, stated_units, time_variable
 
 # The names of IRI's Data Library and PyCPT, of Copernicus, and of others.
 _STARTS = ("S", "forecast_reference_time", "init", "init_time", "issued")

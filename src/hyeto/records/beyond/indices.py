@@ -5,10 +5,10 @@ import re
 import numpy as np
 
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.cells import read_numbers
-from hyeto.records.layouts import VALUE
-from hyeto.records.names import fold
-from hyeto.records.table import Table
+from hyeto.records.tables.cells import read_numbers
+from hyeto.records.tables.layouts import VALUE
+from hyeto.records.tables.names import fold
+from hyeto.records.tables.table import Table
 
 _CENTRED = re.compile(r"\br?oni\b")
 

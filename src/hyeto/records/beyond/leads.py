@@ -12,13 +12,13 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
-from hyeto.records.cells import Kind, read_numbers
-from hyeto.records.clocks import MONTH_S, Timing, day_end_s, named_zone, time_rows
-from hyeto.records.dates import DAY_S, Dates, first_days, months_of, read_dates
-from hyeto.records.names import fold
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
-from hyeto.records.table import Table
+from hyeto.records.tables.cells import Kind, read_numbers
+from hyeto.records.tables.clocks import MONTH_S, Timing, day_end_s, named_zone, time_rows
+from hyeto.records.tables.dates import DAY_S, Dates, first_days, months_of, read_dates
+from hyeto.records.tables.names import fold
+from hyeto.records.tables.table import Table
 
 HOUR_S = 3600
 # From a global model's initial time until its run can be downloaded.

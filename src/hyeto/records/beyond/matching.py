@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
-from hyeto.records.names import fold
+from hyeto.records.tables.names import fold
 
 _NEAR_KM = 50
 EARTH_RADIUS_KM = 6371

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from hyeto.core.arrays import FloatArray
-from hyeto.records.cells import is_code, read_numbers
-from hyeto.records.table import Table, listed
+from hyeto.records.tables.cells import is_code, read_numbers
+from hyeto.records.tables.table import Table, listed
 
 
 def numeric_columns(

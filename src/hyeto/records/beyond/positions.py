@@ -12,12 +12,12 @@ import pandas as pd
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.beyond.matching import by_name
-from hyeto.records.cells import Kind, is_code, read_numbers
-from hyeto.records.files import file_tables
-from hyeto.records.names import fold
-from hyeto.records.objects import frame_table
 from hyeto.records.record import Record
-from hyeto.records.table import NoTableError, Table, listed, unescaped
+from hyeto.records.tables.cells import Kind, is_code, read_numbers
+from hyeto.records.tables.files import file_tables
+from hyeto.records.tables.names import fold
+from hyeto.records.tables.objects import frame_table
+from hyeto.records.tables.table import NoTableError, Table, listed, unescaped
 
 _NEEDED = "Give a table with the columns station, latitude and longitude, in degrees."
 _AXES = {"latitude": r"lat|latitude?|y", "longitude": r"lon|long|lng|longitude?|x"}

@@ -18,19 +18,19 @@ from hyeto.records.beyond.indices import by_last_month, is_centred, without_foot
 from hyeto.records.beyond.matching import by_name, by_position
 from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.clocks import MONTH_S, time_rows
-from hyeto.records.dates import first_days, months_of
-from hyeto.records.dating import check_span, date_rows
-from hyeto.records.giveaways import gives_away
-from hyeto.records.layouts import as_long
 from hyeto.records.months import days_of, monthly_means, monthly_rain
-from hyeto.records.names import MEASURE_ROLES, fold, role
-from hyeto.records.objects import frame_table
 from hyeto.records.options import ReadOptions
 from hyeto.records.reader import source_tables
 from hyeto.records.record import RAIN, Finding, Record
-from hyeto.records.stations import Stations, find_stations, positions
-from hyeto.records.table import Table, distinct, listed
+from hyeto.records.tables.clocks import MONTH_S, time_rows
+from hyeto.records.tables.dates import first_days, months_of
+from hyeto.records.tables.dating import check_span, date_rows
+from hyeto.records.tables.giveaways import gives_away
+from hyeto.records.tables.layouts import as_long
+from hyeto.records.tables.names import MEASURE_ROLES, fold, role
+from hyeto.records.tables.objects import frame_table
+from hyeto.records.tables.stations import Stations, find_stations, positions
+from hyeto.records.tables.table import Table, distinct, listed
 
 MONTHLY_DELAY_DAYS = 20
 _STATIONS_TO_CHECK = 50

@@ -14,7 +14,7 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.records.beyond.leads import HOUR_S
-from hyeto.records.dates import DAY_S
+from hyeto.records.tables.dates import DAY_S
 
 # From a run's initial time until Open-Meteo serves it, with room for the slower global models.
 DELAY_S = 8 * HOUR_S

@@ -8,7 +8,7 @@ import numpy as np
 
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.names import MONTHS, fold
+from hyeto.records.tables.names import MONTHS, fold
 
 _INITIALS = "JFMAMJJASOND" * 2
 

@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
-from hyeto.records.dates import first_days, months_of
 from hyeto.records.record import Record
+from hyeto.records.tables.dates import first_days, months_of
 
 _COMMON = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _MONTH_STARTS = {

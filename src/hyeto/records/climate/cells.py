@@ -7,9 +7,9 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.beyond.matching import EARTH_RADIUS_KM, by_name, on_sphere
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.names import role
 from hyeto.records.record import Record
-from hyeto.records.table import listed
+from hyeto.records.tables.names import role
+from hyeto.records.tables.table import listed
 
 # How far a station may be from a place whose cell's size the file does not show.
 _REACH_KM = 300

@@ -12,8 +12,8 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.climate.cells import find_cells
 from hyeto.records.climate.run import MODEL_RAIN, Run
-from hyeto.records.objects import decoded_times, is_rain, stated_units, time_variable
 from hyeto.records.record import Record
+from hyeto.records.tables.objects import decoded_times, is_rain, stated_units, time_variable
 
 _SLAB_VALUES = 4_000_000
 _CALENDARS = {"365_day": "noleap", "366_day": "all_leap"} | {

@@ -15,9 +15,9 @@ from hyeto.records.climate.netcdf import dataset_run, netcdf_run
 from hyeto.records.climate.run import Run
 from hyeto.records.climate.sdsm import is_predictor_file, sdsm_run
 from hyeto.records.climate.tables import table_run
-from hyeto.records.files import NETCDF
 from hyeto.records.reader import source_tables
 from hyeto.records.record import Record
+from hyeto.records.tables.files import NETCDF
 
 _FREE_RUNNING = re.compile(r"(?i)hist|rcp|ssp|sres|20c3m|control|amip|co2|dcpp|decadal")
 _IN_FOLDERS = (".dat", ".nc", ".nc4", ".csv")

@@ -11,8 +11,8 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.climate.calendars import Timeline, step_number
-from hyeto.records.dates import DAY_S
-from hyeto.records.units import CHOICES, MM, unit_in
+from hyeto.records.tables.dates import DAY_S
+from hyeto.records.tables.units import CHOICES, MM, unit_in
 
 MODEL_RAIN = "pr"
 """The name of the model's own rain, which is in mm per day even in a monthly run."""

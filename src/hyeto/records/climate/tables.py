@@ -9,16 +9,16 @@ import pandas as pd
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.beyond.fields import plain_name
 from hyeto.records.beyond.matching import by_name
-from hyeto.records.cells import Kind, is_code, read_numbers
 from hyeto.records.climate.run import MODEL_RAIN, Run
-from hyeto.records.dates import Dates, first_days, months_of
-from hyeto.records.dating import check_span, date_rows
-from hyeto.records.names import MEASURE_ROLES, role
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
-from hyeto.records.stations import find_stations
-from hyeto.records.table import Table, listed
-from hyeto.records.units import unit_in
+from hyeto.records.tables.cells import Kind, is_code, read_numbers
+from hyeto.records.tables.dates import Dates, first_days, months_of
+from hyeto.records.tables.dating import check_span, date_rows
+from hyeto.records.tables.names import MEASURE_ROLES, role
+from hyeto.records.tables.stations import find_stations
+from hyeto.records.tables.table import Table, listed
+from hyeto.records.tables.units import unit_in
 
 
 def table_run(table: Table, record: Record, notes: list[str]) -> Run:

@@ -8,12 +8,12 @@ import pandas as pd
 
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.clocks import day_end_s
-from hyeto.records.dates import DAY_S, first_days, months_of
 from hyeto.records.options import ReadOptions
-from hyeto.records.raindays import sum_to_days
-from hyeto.records.readings import Readings
-from hyeto.records.table import closest, distinct, listed
+from hyeto.records.tables.clocks import day_end_s
+from hyeto.records.tables.dates import DAY_S, first_days, months_of
+from hyeto.records.tables.raindays import sum_to_days
+from hyeto.records.tables.readings import Readings
+from hyeto.records.tables.table import closest, distinct, listed
 
 
 def join_parts(parts: list[Readings], stem: str, notes: list[str]) -> list[Readings]:

@@ -9,7 +9,7 @@ import pandas as pd
 from hyeto.core.arrays import FloatArray
 from hyeto.core.parallel import seed_for
 from hyeto.distribution import LEVELS, QUANTILES, Distribution
-from hyeto.forecasting.archive import Forecast, ForecastRun
+from hyeto.forecasting.archive.store import Forecast, ForecastRun
 from hyeto.forecasting.backtest import Backtest
 from hyeto.forecasting.climatology import Climatology
 from hyeto.forecasting.points import Persistence

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray
-from hyeto.records.cells import Kind, Numbers, is_code
-from hyeto.records.names import fold
+from hyeto.records.tables.cells import Kind, Numbers, is_code
+from hyeto.records.tables.names import fold
 
 IS = " is "
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"

@@ -7,12 +7,12 @@ import pandas as pd
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.dates import DAY_S
-from hyeto.records.duplicates import duplicate_faults
 from hyeto.records.findings import Fault
-from hyeto.records.names import fold
-from hyeto.records.readings import Readings
-from hyeto.records.stations import station_times
+from hyeto.records.tables.dates import DAY_S
+from hyeto.records.tables.duplicates import duplicate_faults
+from hyeto.records.tables.names import fold
+from hyeto.records.tables.readings import Readings
+from hyeto.records.tables.stations import station_times
 
 _STEADY_RUN = 12
 

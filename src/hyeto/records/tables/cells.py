@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
-from hyeto.records.units import Unit, unit_in
+from hyeto.records.tables.units import Unit, unit_in
 
 COMMON_GAPS = ["", "NA", "null"]
 _GAP = re.compile(

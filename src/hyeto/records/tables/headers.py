@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from hyeto.records.names import MONTHS, TIME_ROLES, fold, month_named, role
-from hyeto.records.spellings import YEAR, looks_like_date
-from hyeto.records.table import distinct, unescaped
-from hyeto.records.units import unit_in
+from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, month_named, role
+from hyeto.records.tables.spellings import YEAR, looks_like_date
+from hyeto.records.tables.table import distinct, unescaped
+from hyeto.records.tables.units import unit_in
 
 Row = Sequence[str]
 HEAD_ROWS = 300

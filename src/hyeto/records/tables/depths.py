@@ -7,15 +7,15 @@ import numpy as np
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.cells import Kind, Numbers, is_code, read_numbers
-from hyeto.records.clocks import MONTH_S, Timing
-from hyeto.records.dates import DAY_S, first_days, months_of
-from hyeto.records.dialects import matching
 from hyeto.records.findings import STATION_LEFT_OUT, Fault
-from hyeto.records.layouts import VALUE
-from hyeto.records.names import fold, mentions_rain
-from hyeto.records.table import Table
-from hyeto.records.units import CHOICES, MM, Unit, unit_in
+from hyeto.records.tables.cells import Kind, Numbers, is_code, read_numbers
+from hyeto.records.tables.clocks import MONTH_S, Timing
+from hyeto.records.tables.dates import DAY_S, first_days, months_of
+from hyeto.records.tables.dialects import matching
+from hyeto.records.tables.layouts import VALUE
+from hyeto.records.tables.names import fold, mentions_rain
+from hyeto.records.tables.table import Table
+from hyeto.records.tables.units import CHOICES, MM, Unit, unit_in
 
 # A little over the world records of 1,825 mm in a day and 9,300 mm in a month.
 MOST_IN_A_DAY_MM, MOST_IN_A_MONTH_MM = 2000, 10000

@@ -16,12 +16,12 @@ from numpy.typing import ArrayLike
 
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.cells import COMMON_GAPS
-from hyeto.records.dialects import Dialect, recognise_line
-from hyeto.records.headers import FINDERS, HEAD_ROWS, Header, Row
-from hyeto.records.names import MEASURE_ROLES, role
-from hyeto.records.spellings import CLOCK, looks_like_date
-from hyeto.records.table import NoTableError, Table, distinct
+from hyeto.records.tables.cells import COMMON_GAPS
+from hyeto.records.tables.dialects import Dialect, recognise_line
+from hyeto.records.tables.headers import FINDERS, HEAD_ROWS, Header, Row
+from hyeto.records.tables.names import MEASURE_ROLES, role
+from hyeto.records.tables.spellings import CLOCK, looks_like_date
+from hyeto.records.tables.table import NoTableError, Table, distinct
 
 # A table of numbers has too few letters for statistics, which take even valid UTF-8 for another
 # code page, and Western names for Cyrillic. These settings choose the first encoding that fits.

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from hyeto.records.names import MONTHS, fold
+from hyeto.records.tables.names import MONTHS, fold
 
 CLOCK = r"\d{1,2}[:h]\d\d"
 PACKED_TIME = r"^(\d{8})[T:_ ](\d{4}(?:\d\d)?)$"

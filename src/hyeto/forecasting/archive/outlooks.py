@@ -4,7 +4,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from hyeto.forecasting.archive import Outlook, OutlookRun
+from hyeto.forecasting.archive.store import Outlook, OutlookRun
 from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.records.beyond.seasons import Season

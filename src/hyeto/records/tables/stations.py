@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
-from hyeto.records.cells import Kind, read_numbers
-from hyeto.records.dates import Dates
-from hyeto.records.names import fold, role
 from hyeto.records.options import ReadOptions
-from hyeto.records.table import Table, closest, unescaped
+from hyeto.records.tables.cells import Kind, read_numbers
+from hyeto.records.tables.dates import Dates
+from hyeto.records.tables.names import fold, role
+from hyeto.records.tables.table import Table, closest, unescaped
 
 STATION_STRIDE = 2**44
 _NAME_KEYS = r"^(?:station(?: ?name)?|nome|estaci[oó]n|esta[cç][aã]o)(?=\s*[:=\t])"

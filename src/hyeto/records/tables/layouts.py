@@ -7,12 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from hyeto.records.cells import read_numbers
-from hyeto.records.dialects import matching
-from hyeto.records.names import MONTHS, TIME_ROLES, fold, month_named, role
 from hyeto.records.options import ReadOptions
-from hyeto.records.spellings import YEAR, spell_date
-from hyeto.records.table import Table, closest, listed
+from hyeto.records.tables.cells import read_numbers
+from hyeto.records.tables.dialects import matching
+from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, month_named, role
+from hyeto.records.tables.spellings import YEAR, spell_date
+from hyeto.records.tables.table import Table, closest, listed
 
 VALUE = "value"
 _MAX_ELEMENTS = 100

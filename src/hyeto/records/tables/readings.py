@@ -7,19 +7,19 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.categories import encoded
-from hyeto.records.cells import Numbers, is_code
-from hyeto.records.clocks import MONTH_S, Timing, time_rows
-from hyeto.records.columns import sort_columns
-from hyeto.records.dates import Dates
-from hyeto.records.dating import check_span, date_rows
-from hyeto.records.depths import Depths, option_unit, stated_unit
 from hyeto.records.findings import STATION_LEFT_OUT, Fault
-from hyeto.records.layouts import as_long
-from hyeto.records.names import MEASURE_ROLES
 from hyeto.records.options import ReadOptions
-from hyeto.records.stations import Stations, find_stations, positions
-from hyeto.records.table import Table, listed
+from hyeto.records.tables.categories import encoded
+from hyeto.records.tables.cells import Numbers, is_code
+from hyeto.records.tables.clocks import MONTH_S, Timing, time_rows
+from hyeto.records.tables.columns import sort_columns
+from hyeto.records.tables.dates import Dates
+from hyeto.records.tables.dating import check_span, date_rows
+from hyeto.records.tables.depths import Depths, option_unit, stated_unit
+from hyeto.records.tables.layouts import as_long
+from hyeto.records.tables.names import MEASURE_ROLES
+from hyeto.records.tables.stations import Stations, find_stations, positions
+from hyeto.records.tables.table import Table, listed
 
 _DAYS_TO_SHOW_THE_STEP = 100
 

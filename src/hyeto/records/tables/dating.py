@@ -7,8 +7,9 @@ import pandas as pd
 
 from hyeto.core.arrays import BoolArray, FloatArray
 from hyeto.records import limits
-from hyeto.records.cells import read_numbers
-from hyeto.records.dates import (
+from hyeto.records.options import ReadOptions
+from hyeto.records.tables.cells import read_numbers
+from hyeto.records.tables.dates import (
     DAY_S,
     Dates,
     first_days,
@@ -17,12 +18,11 @@ from hyeto.records.dates import (
     read_dates,
     with_clock,
 )
-from hyeto.records.dialects import matching
-from hyeto.records.layouts import VALUE
-from hyeto.records.names import MONTHS, TIME_ROLES, fold, role
-from hyeto.records.options import ReadOptions
-from hyeto.records.spellings import CLOCK, YEAR, looks_like_date, utc_offset
-from hyeto.records.table import NoTableError, Table, closest, listed
+from hyeto.records.tables.dialects import matching
+from hyeto.records.tables.layouts import VALUE
+from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, role
+from hyeto.records.tables.spellings import CLOCK, YEAR, looks_like_date, utc_offset
+from hyeto.records.tables.table import NoTableError, Table, closest, listed
 
 _SUMMARY = r"(?i)tota|sum|som|mean|med|moy|mittel|gemid|av[eg]|normal|max|min|a[nm]n?ual|^#"
 _SAMPLE = 40

@@ -13,10 +13,10 @@ from pathlib import Path
 from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.beyond.cpt import cpt_tables, is_cpt
-from hyeto.records.headers import FINDERS, HEAD_ROWS, names_rain
-from hyeto.records.objects import dataset_table, frame_table
-from hyeto.records.table import NoTableError, Table, listed
-from hyeto.records.text import frame_of, name_columns, no_header, text_table
+from hyeto.records.tables.headers import FINDERS, HEAD_ROWS, names_rain
+from hyeto.records.tables.objects import dataset_table, frame_table
+from hyeto.records.tables.table import NoTableError, Table, listed
+from hyeto.records.tables.text import frame_of, name_columns, no_header, text_table
 
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
 NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")

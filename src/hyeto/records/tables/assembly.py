@@ -8,15 +8,15 @@ from xarray.indexes import PandasIndex
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records import limits
-from hyeto.records.categories import IS
-from hyeto.records.dates import first_days, months_of
-from hyeto.records.depths import SINCE_LAST_VALUE
-from hyeto.records.duplicates import duplicate_faults
 from hyeto.records.findings import Fault, date_of, findings_of
-from hyeto.records.giveaways import gives_away
-from hyeto.records.readings import Readings
 from hyeto.records.record import RAIN, Accumulation, Finding, Record
-from hyeto.records.table import distinct, listed
+from hyeto.records.tables.categories import IS
+from hyeto.records.tables.dates import first_days, months_of
+from hyeto.records.tables.depths import SINCE_LAST_VALUE
+from hyeto.records.tables.duplicates import duplicate_faults
+from hyeto.records.tables.giveaways import gives_away
+from hyeto.records.tables.readings import Readings
+from hyeto.records.tables.table import distinct, listed
 
 _RESERVED = [RAIN, "time", "date", "station", "latitude", "longitude"]
 _LONGEST_ACCUMULATION = 31

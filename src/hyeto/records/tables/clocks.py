@@ -11,12 +11,12 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.dates import DAY_S, Dates, first_days, months_of
-from hyeto.records.names import fold
 from hyeto.records.options import ReadOptions
-from hyeto.records.spellings import spell_clock, utc_offset
-from hyeto.records.stations import STATION_STRIDE, station_times
-from hyeto.records.table import Table
+from hyeto.records.tables.dates import DAY_S, Dates, first_days, months_of
+from hyeto.records.tables.names import fold
+from hyeto.records.tables.spellings import spell_clock, utc_offset
+from hyeto.records.tables.stations import STATION_STRIDE, station_times
+from hyeto.records.tables.table import Table
 
 MONTH_S = 30 * DAY_S
 _ROWS_TO_SHOW_THE_STEP = 100_000

@@ -10,10 +10,10 @@ import xarray as xr
 
 from hyeto.core.errors import InputError
 from hyeto.records import limits
-from hyeto.records.dialects import Dialect
-from hyeto.records.names import role
 from hyeto.records.record import RAIN
-from hyeto.records.table import Table, distinct, unescaped
+from hyeto.records.tables.dialects import Dialect
+from hyeto.records.tables.names import role
+from hyeto.records.tables.table import Table, distinct, unescaped
 
 
 def series_table(series: pd.Series) -> Table:

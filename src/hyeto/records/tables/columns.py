@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from hyeto.core.arrays import FloatArray
-from hyeto.records.cells import Numbers, read_numbers
-from hyeto.records.dialects import matching
-from hyeto.records.names import MEASURE_ROLES, fold, mentions_rain, role
 from hyeto.records.options import ReadOptions
-from hyeto.records.table import Table, listed
-from hyeto.records.units import MM, unit_in
+from hyeto.records.tables.cells import Numbers, read_numbers
+from hyeto.records.tables.dialects import matching
+from hyeto.records.tables.names import MEASURE_ROLES, fold, mentions_rain, role
+from hyeto.records.tables.table import Table, listed
+from hyeto.records.tables.units import MM, unit_in
 
 _OTHER_TITLES = "temperat|sunshine|humidity|pressure|discharge|evapora"
 _RATE = r"\b(rate|intensi\w+)\b"

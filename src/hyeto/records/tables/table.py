@@ -11,8 +11,8 @@ import pandas as pd
 
 from hyeto.core.arrays import BoolArray
 from hyeto.core.errors import InputError
-from hyeto.records.dialects import Dialect, matching, recognise
-from hyeto.records.names import fold, mentions_rain, role
+from hyeto.records.tables.dialects import Dialect, matching, recognise
+from hyeto.records.tables.names import fold, mentions_rain, role
 
 
 class NoTableError(InputError):

@@ -10,12 +10,13 @@ import pandas as pd
 
 from hyeto.core.errors import InputError
 from hyeto.core.progress import track
-from hyeto.forecasting import archive_forecasts, archive_outlooks
-from hyeto.forecasting.archive import DamagedError, OutlookRun, load
+from hyeto.forecasting.archive import forecasts as archive_forecasts
+from hyeto.forecasting.archive import outlooks as archive_outlooks
+from hyeto.forecasting.archive.store import DamagedError, OutlookRun, load
 from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.records.months import sum_to_months
 from hyeto.records.record import Record
-from hyeto.records.table import listed
+from hyeto.records.tables.table import listed
 
 
 @dataclass(frozen=True)

@@ -35,17 +35,17 @@ from hyeto.records.beyond.leads import (
 from hyeto.records.beyond.matching import by_name, by_position
 from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.cells import read_numbers
-from hyeto.records.clocks import MONTH_S, Timing
-from hyeto.records.dates import DAY_S, Dates, first_days, months_of
-from hyeto.records.dating import check_span, date_rows
 from hyeto.records.findings import date_of
-from hyeto.records.names import MEASURE_ROLES, TIME_ROLES, fold
 from hyeto.records.options import ReadOptions
 from hyeto.records.reader import source_tables
 from hyeto.records.record import RAIN, Record
-from hyeto.records.stations import Stations, find_stations, positions
-from hyeto.records.table import Table, listed
+from hyeto.records.tables.cells import read_numbers
+from hyeto.records.tables.clocks import MONTH_S, Timing
+from hyeto.records.tables.dates import DAY_S, Dates, first_days, months_of
+from hyeto.records.tables.dating import check_span, date_rows
+from hyeto.records.tables.names import MEASURE_ROLES, TIME_ROLES, fold
+from hyeto.records.tables.stations import Stations, find_stations, positions
+from hyeto.records.tables.table import Table, listed
 
 _KEYS = ["station", "date", "lead"]
 _MEMBER_COLUMN = r"(ens(emble)? )?(member|number|realization)( (id|no|number))?|ens(emble)?"

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
-from hyeto.records.cells import read_numbers
-from hyeto.records.spellings import CLOCK, PACKED_TIME, spell_clock, spell_date
-from hyeto.records.table import Table
+from hyeto.records.tables.cells import read_numbers
+from hyeto.records.tables.spellings import CLOCK, PACKED_TIME, spell_clock, spell_date
+from hyeto.records.tables.table import Table
 
 DAY_S = 86400
 _EXCEL_EPOCH_S = -25569 * DAY_S
