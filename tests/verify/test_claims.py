@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hyeto.verify.claims import beats, reaches, searches_better
+from hyeto.verify.claims import beats, nse_grade, reaches, searches_better
 from hyeto.verify.variance import variance_shares
 
 
@@ -60,3 +60,8 @@ def test_what_each_date_shares_is_no_part_of_the_split(seed):
     results = np.zeros((3, 2, 5)) + rng.normal(size=(3, 1, 5)) + 100 * rng.normal(size=5)
     assert variance_shares(results) == pytest.approx((1, 0, 0))
     assert np.isnan(variance_shares(np.full((3, 3, 2), 0.1))).all()
+
+
+def test_the_grades_change_at_the_papers_limits():
+    grades = nse_grade(pd.Series([-3, 0.5, 0.7, 0.75, 0.96]))
+    assert list(grades) == ["poor", "acceptable", "fair", "good", "very good"]

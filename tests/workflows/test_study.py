@@ -36,7 +36,8 @@ def orca():
 def test_the_honest_rows_are_those_of_compare(orca):
     alone = hyeto.compare(weather(200, "month")[["date", "rain_mm"]], "elm", lags=12, jobs=1)
     assert score(orca, model="elm", protocol="causal") == pytest.approx(alone.scores["nse"][0])
-    assert set(orca.scores["protocol"]) == {"causal", "climatology", "shuffled-folds", "reported"}
+    shuffled = {"shuffled-folds", "shuffled-folds-2", "shuffled-folds-5"}
+    assert set(orca.scores["protocol"]) == {"causal", "climatology", "reported", *shuffled}
     assert verdict(orca, "elm reaches an NSE of 0.96") == "contradicted"
     assert "opa beats random" in set(orca.claims["claim"])
 
@@ -44,7 +45,8 @@ def test_the_honest_rows_are_those_of_compare(orca):
 def test_orca_splits_the_uncertainty_and_issues_nothing(orca, tmp_path):
     assert orca.tables()["anova"]["share_of_forecasts"].sum() == pytest.approx(1)
     written = {path.name for path in orca.write(tmp_path, report=False)}
-    assert written == {"scores.csv", "claims.csv", "anova.csv", "trials.csv"}
+    assert written == {"scores.csv", "claims.csv", "anova.csv", "trials.csv", "cost.csv"}
+    assert (orca.tables()["cost"]["fit_s"] > 0).all()
     assert "shuffled-folds (leaky)" in orca.summary()
 
 

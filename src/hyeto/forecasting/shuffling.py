@@ -20,7 +20,8 @@ from hyeto.forecasting.recipe import Request
 SHUFFLED_FOLDS = "shuffled-folds"
 SHUFFLED_ROWS = "shuffled-rows"
 
-SPLITS = {SHUFFLED_FOLDS: (10, 10), SHUFFLED_ROWS: (5, 1)}
+FEWER_FOLDS = {f"{SHUFFLED_FOLDS}-{count}": (count, count) for count in (2, 5)}
+SPLITS = {SHUFFLED_FOLDS: (10, 10), SHUFFLED_ROWS: (5, 1), **FEWER_FOLDS}
 """How many folds the steps are dealt into, and how many of them are scored."""
 
 

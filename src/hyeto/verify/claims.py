@@ -67,3 +67,9 @@ def _saved(own: pd.Series, rival: pd.Series, step: str, seed: int) -> tuple[floa
     if len(both) >= FEWEST_TO_TELL[step]:
         interval = bootstrap_skill(loss, reference, BLOCK[step], seed)
     return 1 - ratio(loss.sum(), reference.sum()), *interval
+
+
+def nse_grade(nse: pd.Series) -> pd.Series:
+    """Return the wavelet paper's grade of each score. The word for one below 0.5 is hyeto's."""
+    grades = ["poor", "acceptable", "fair", "good", "very good"]
+    return pd.cut(nse, [-np.inf, 0.5, 0.65, 0.75, 0.85, np.inf], right=False, labels=grades)

@@ -1,5 +1,6 @@
 """Running every model at every station, so that one failure does not stop the rest."""
 
+import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -52,6 +53,7 @@ class Outcome:
     ahead: Distribution | None = None
     for_archive: Sequence[Forecast] = ()
     evidence: pd.DataFrame | None = None
+    fit_s: float = np.nan
 
 
 @dataclass(frozen=True)
@@ -217,13 +219,15 @@ def _at_station(
 
     def run(model: Model) -> Outcome | Failure:
         try:
+            start = time.perf_counter()
             backtest = Backtest.fit(model, history, request, until)
+            fit_s = time.perf_counter() - start
             tables = backtest.forecast(), *backtest.verify()
             plain = backtest.too_short or model.is_reference
             kept = backtest if charted else None
             ahead = backtest.distributions()
             rows = list(rows_of(backtest, tables[0], ahead))
-            return Outcome(*tables, plain, notes_on(backtest), kept, ahead, rows)
+            return Outcome(*tables, plain, notes_on(backtest), kept, ahead, rows, fit_s=fit_s)
         except (InputError, FitError) as error:
             return Failure(history.record.stations[0], model.name, error)
 

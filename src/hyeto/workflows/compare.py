@@ -23,7 +23,10 @@ from hyeto.workflows.backtests import Outcomes, Tested
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class CompareResult(Tested):
+    """`cost` has the seconds that each fit took, folds included. It varies, so is not written."""
+
     scores: pd.DataFrame
+    cost: pd.DataFrame
     test_from: pd.Timestamp
 
     @cached_property
@@ -83,6 +86,9 @@ def compare(
     rivals = scores[scores["model"] != "climatology"]
     return CompareResult(
         scores=scores,
+        cost=scores[["station", "model"]]
+        .drop_duplicates(ignore_index=True)
+        .assign(fit_s=[each.fit_s for each in outcomes.done]),
         test_from=job.record.dates[first],
         verdicts=verdicts(
             rivals if len(rivals) else scores, job.record.step, outcomes.as_climatology, named=True

@@ -18,6 +18,7 @@ from hyeto.records.record import RAIN, Record
 from hyeto.report import study_words
 from hyeto.report.page import Page
 from hyeto.report.study_words import REPORTED, Paper
+from hyeto.verify.claims import nse_grade
 from hyeto.workflows.arguments import Job, Several, listed
 from hyeto.workflows.compare import compare, first_test_step
 from hyeto.workflows.result import Result
@@ -170,5 +171,6 @@ def _scores(tables: Sequence[pd.DataFrame], paper: Paper) -> pd.DataFrame:
     reported = reported.assign(station=paper.site, protocol=REPORTED, part="Paper")
     scores = pd.concat([*tables, reported], ignore_index=True).astype({"lead": "Int64"})
     repeated = scores.duplicated([*_KEYS, "part"]) & (scores["model"] == CLIMATOLOGY)
+    scores["nse_grade"] = nse_grade(scores["nse"])
     first = [*_KEYS, "part"]
     return scores.loc[~repeated, [*first, *scores.columns.drop(first)]].reset_index(drop=True)

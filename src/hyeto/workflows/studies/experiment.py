@@ -12,6 +12,7 @@ from hyeto.report.stations import where
 from hyeto.report.study_words import NORMAL
 from hyeto.verify.claims import Claim, beats, reaches, searches_better
 from hyeto.workflows.audit import AuditResult
+from hyeto.workflows.compare import CompareResult
 from hyeto.workflows.result import Result
 from hyeto.workflows.tune import TuneResult
 
@@ -71,6 +72,9 @@ class Experiment:
         scores = result.audit if isinstance(result, AuditResult) else vars(result)["scores"]
         if isinstance(result, TuneResult):
             names = names or tuned_names(result.recipe.model)
+        if shown and isinstance(result, CompareResult):
+            costs = [self.tables.get("cost"), result.cost.assign(part=part)]
+            self.tables["cost"] = pd.concat(costs, ignore_index=True)
         self.score(part, scores.replace({"model": names}) if names else scores)
         self.failures.append(result.failures)
         self.notes += getattr(result, "notes", ())

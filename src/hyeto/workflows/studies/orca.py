@@ -1,6 +1,6 @@
 """Monthly rain from its last twelve values, by a DRSN-TCN and a forest, tuned by orcas."""
 
-from hyeto.forecasting.shuffling import SHUFFLED_FOLDS
+from hyeto.forecasting.shuffling import FEWER_FOLDS, SHUFFLED_FOLDS
 from hyeto.report.study_words import NORMAL, Paper
 from hyeto.workflows.compare import compare
 from hyeto.workflows.studies.experiment import Budget, Experiment, with_control
@@ -31,7 +31,8 @@ def run(study: Experiment) -> None:
     study.claim_score(tested.hindcast, models[0], 0.96)
     study.claim_wins(tested.hindcast, models[0], [*models, "climatology", NORMAL])
     study.claim_wins(tested.hindcast, DRSN_TCN, [TCN])
-    study.score("Models", leaky_scores(study, SHUFFLED_FOLDS, record, models[0], lags=12, lead=1))
+    for protocol in *FEWER_FOLDS, SHUFFLED_FOLDS:
+        study.score("Models", leaky_scores(study, protocol, record, models[0], lags=12, lead=1))
 
     agents = "(population=120)" * study.full
     optimizers = study.optimizers or [name + agents for name in OPTIMIZERS]
