@@ -52,6 +52,8 @@ class Network:
     def history(self, station: int) -> History:
         """Return one station's history, which holds only its own and its neighbours' columns."""
         names, learnt = self.record.stations, {}
+        if len(names) == 1:
+            return History(self.record)
         for end, chosen in self.neighbours.items():
             near, offsets_km = chosen[station]
             learnt[end] = Learnt(
@@ -59,8 +61,7 @@ class Network:
             )
         around = sorted({name for each in learnt.values() for name in each.names})
         record = Record(self.record.data.sel(station=around), self.record.step)
-        surroundings = Surroundings(record, learnt) if learnt else None
-        return History(self.record.select(names[station]), surroundings)
+        return History(self.record.select(names[station]), Surroundings(record, learnt))
 
     def _pool(self, target: Target, until: int, seed: int) -> list[Fit]:
         rng = np.random.default_rng(seed_for(seed, "pool"))

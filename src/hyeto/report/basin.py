@@ -17,7 +17,7 @@ def basin_table(basins: Basins, record: Record) -> pd.DataFrame:
     The annual rain adds up the means of the calendar months, so gaps in one season do not bias it.
     """
     at = pd.Index(basins.names).get_indexer(record.stations)
-    rain = pd.DataFrame(record.data[RAIN].to_numpy())
+    rain = pd.DataFrame(record.data[RAIN].data)
     monthly = rain.groupby(record.dates.month).mean().reindex(range(1, 13))
     return pd.DataFrame(
         {

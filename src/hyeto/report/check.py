@@ -121,7 +121,7 @@ def _findings_sections(record: Record, findings: pd.DataFrame) -> list[Section]:
 
 
 def _read(record: Record) -> dict[str, list[str]]:
-    rain = record.data[RAIN].to_numpy()
+    rain = record.data[RAIN].data
     known = np.isfinite(rain)
     firsts, lasts = known.argmax(axis=0), len(rain) - 1 - known[::-1].argmax(axis=0)
     return {

@@ -21,7 +21,7 @@ def monthly_totals(record: Record) -> pd.DataFrame:
     except InputError:  # No month is complete.
         return pd.DataFrame(np.nan, calendar, record.stations)
     index = [months.dates.year, months.dates.month]
-    return pd.DataFrame(months.data[RAIN].to_numpy(), index, record.stations).reindex(calendar)
+    return pd.DataFrame(months.data[RAIN].data, index, record.stations).reindex(calendar)
 
 
 def annual_totals(record: Record) -> pd.DataFrame:

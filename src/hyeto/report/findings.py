@@ -13,7 +13,7 @@ _MOST_KINDS = 8
 
 def extent(record: Record) -> str:
     """Return one sentence on the record's span and completeness."""
-    missing = np.isnan(record.data[RAIN].to_numpy())
+    missing = np.isnan(record.data[RAIN].data)
     share = "under 0.1%" if missing.mean() < 0.001 else words.percent(missing.mean(), 1)
     gaps = f"{missing.sum():,} of {missing.size:,} values missing ({share})"
     span = words.period(record.dates[0], record.dates[-1], record.step)

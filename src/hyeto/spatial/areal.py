@@ -86,7 +86,7 @@ class Basins:
 
     @cached_property
     def rain(self) -> Mean:
-        return self.mean(self.gauges.data[RAIN].to_numpy())
+        return self.mean(self.gauges.data[RAIN].data)
 
     def mean(self, values: FloatArray) -> Mean:
         """Return the areal mean of values on (time, gauge), weighted once per pattern of gaps."""
@@ -159,7 +159,7 @@ class Basins:
 
     def record_with_predictors(self) -> Record:
         """Return `record`, with each basin's weightiest gauges and the means of other weather."""
-        record, rain = self.record(), self.gauges.data[RAIN].to_numpy()
+        record, rain = self.record(), self.gauges.data[RAIN].data
         kept = pd.Index(self.names).get_indexer(record.stations)
         usual = self.rain.usual_weights[:, kept]
         # No gauge tells a basin with one gauge anything that its own rain does not.
@@ -171,7 +171,7 @@ class Basins:
                 grids[f"rain at {name}"] = np.where(has, rain[:, gauges], np.nan)
         anywhere = replace(self, min_coverage=0)
         for name in self.gauges.predictors:
-            grids[name] = anywhere.mean(self.gauges.data[name].to_numpy()).values[:, kept]
+            grids[name] = anywhere.mean(self.gauges.data[name].data).values[:, kept]
         variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
         data = record.data.assign(variables)
         for name in self.gauges.predictors:

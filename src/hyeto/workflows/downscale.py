@@ -204,7 +204,7 @@ def _failures(result: Downscaled, record: Record, name: str) -> list[tuple[str, 
 def _summarised(
     result: Downscaled, record: Record, test_from: pd.Timestamp, name: str, wet: float, seed: int
 ) -> dict[str, Any]:
-    depths = dict(zip(record.stations, record.data[RAIN].to_numpy().T[:, :, None], strict=True))
+    depths = dict(zip(record.stations, record.data[RAIN].data.T[:, :, None], strict=True))
     observed, first = (
         Series(OBSERVED, Timeline.of_record(record), depths),
         record.step_at(test_from),

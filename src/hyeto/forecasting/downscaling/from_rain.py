@@ -31,7 +31,7 @@ def from_rain(
 ) -> Downscaled:
     """Test on the historical run's later years, then learn from them all and map the futures."""
     timeline = Timeline.of_record(record)
-    rate = record.data[RAIN].to_numpy() / timeline.days[:, None]
+    rate = record.data[RAIN].data / timeline.days[:, None]
     gauge = Run("", "", timeline, {MODEL_RAIN: rate}, {})
     year, month, day = (int(part[first_test]) for part in timeline.parts)
     failures: dict[str, Exception] = {}

@@ -14,7 +14,7 @@ from hyeto.records.tables.table import listed
 
 def own_columns(record: Record) -> Run:
     """Return the record's other variables as guidance."""
-    fields = {plain_name(name): record.data[name].to_numpy() for name in record.predictors}
+    fields = {plain_name(name): record.data[name].data for name in record.predictors}
     source = str(record.sources[0]) if record.sources else "The record"
     return Run(source, "guidance", Timeline.of_record(record), fields, {})
 
@@ -22,7 +22,7 @@ def own_columns(record: Record) -> Run:
 def aligned(record: Record, guidance: Run, notes: list[str]) -> tuple[Record, Run]:
     """Return both over the dates that they share, less any field that is the rain itself."""
     timeline, years = Timeline.of_record(record), guidance.timeline.years
-    guidance, rain = guidance.on(timeline), record.data[RAIN].to_numpy()
+    guidance, rain = guidance.on(timeline), record.data[RAIN].data
     # The fields of the steps either side are inputs too, so a shifted copy would leak as well.
     # A month's rain is a total and its fields are means, so a copy may be either.
     forms = [rain] if timeline.daily else [rain, rain / timeline.days[:, None]]

@@ -307,7 +307,7 @@ def _gives_away(field: Field, record: Record, notes: list[str]) -> bool:
     steps = record.dates.get_indexer(_dates(index))
     owners = pd.Index(record.stations).get_indexer(index.get_level_values("station"))
     middle = field.values.iloc[:, field.values.shape[1] // 2].to_numpy()[steps >= 0]
-    rain = record.data[RAIN].to_numpy()
+    rain = record.data[RAIN].data
     steps, owners = steps[steps >= 0], owners[steps >= 0]
     targets = rain[steps].T if (owners < 0).all() else [rain[steps, owners]]
     if found := any(is_target(middle, target) for target in targets):

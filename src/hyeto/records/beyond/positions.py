@@ -31,7 +31,7 @@ def positions_of(record: Record) -> tuple[FloatArray, FloatArray]:
     """Return the latitude and longitude of each station in degrees, NaN where unknown."""
     if "latitude" not in record.data.coords:
         return np.full(len(record.stations), np.nan), np.full(len(record.stations), np.nan)
-    return record.data["latitude"].to_numpy(), record.data["longitude"].to_numpy()
+    return record.data["latitude"].data, record.data["longitude"].data
 
 
 def with_positions(record: Record, source: Any) -> Record:

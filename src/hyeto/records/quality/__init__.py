@@ -32,7 +32,7 @@ def findings_of(record: Record) -> pd.DataFrame:
         from_reader[finding.station].append(finding)
     calendar, dates = Gauge.on_calendar_of(record), record.dates.to_numpy()
     rows: list[tuple] = []
-    for station, rain in zip(record.stations, record.data[RAIN].to_numpy().T, strict=True):
+    for station, rain in zip(record.stations, record.data[RAIN].data.T, strict=True):
         gauge = calendar.holding(rain)
         rows += [(station, dates[a], dates[b], text, KEPT) for a, b, text in _doubts(gauge)]
         rows += from_reader.pop(station, [])

@@ -16,7 +16,7 @@ _MOST_DAYS = 1100
 
 def rain_and_coverage(basins: Record, coverage: FloatArray, areas_km2: FloatArray) -> Chart:
     """Chart the rain and coverage of all the basins together, by month in a long record."""
-    rain, shares = basins.data[RAIN].to_numpy(), areas_km2 / areas_km2.sum()
+    rain, shares = basins.data[RAIN].data, areas_km2 / areas_km2.sum()
     data = pd.DataFrame({RAIN: rain @ shares, "coverage": coverage @ shares}, basins.dates)
     step = basins.step
     if step == "day" and len(data) > _MOST_DAYS:
