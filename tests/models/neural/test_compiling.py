@@ -59,16 +59,30 @@ def test_a_cache_that_cannot_be_written_is_done_without(first_run, tmp_path):
     assert fit_in_a_new_process(XDG_CACHE_HOME=tmp_path)[1:] == [first_run[2], "None"]
 
 
+@pytest.fixture
+def compilations():
+    """JAX's own events. Its log would do, but importing the emd package silences that."""
+    seen = []
+
+    def listen(event, seconds, **details):
+        if event.endswith("backend_compile_duration"):
+            seen.append(details)
+
+    jax.monitoring.register_event_duration_secs_listener(listen)
+    yield seen
+    jax.monitoring.unregister_event_duration_listener(listen)
+
+
 @pytest.mark.parametrize(("fewest", "most"), [(60, 2000), (2100, 11_000)])
-def test_folds_and_candidates_share_one_program(caplog, fewest, most):
+def test_folds_and_candidates_share_one_program(compilations, fewest, most):
     X = np.random.default_rng(0).normal(size=(most, 16))
     ESTIMATORS.build("mlp").fit(X[:fewest, :9], X[:fewest, 0]).predict(X[:1, :9])
     other = ESTIMATORS.build("mlp", rate=0.1, dropout=0.3, penalty=2, epochs=2, patience=1)
-    with jax.log_compiles():
-        other.set_params(holdout=0.3, averaging=0, random_state=5).fit(X, X[:, :3]).predict(X)
-        assert "Compiling" not in caplog.text
-        other.set_params(units=7).fit(X, X[:, 0])
-        assert "Compiling" in caplog.text
+    compilations.clear()
+    other.set_params(holdout=0.3, averaging=0, random_state=5).fit(X, X[:, :3]).predict(X)
+    assert not compilations
+    other.set_params(units=7).fit(X, X[:, 0])
+    assert compilations
 
 
 def test_a_kernel_of_two_shares_the_program_of_three_and_never_learns_a_third_tap(caplog):
