@@ -85,12 +85,12 @@ def test_folds_and_candidates_share_one_program(compilations, fewest, most):
     assert compilations
 
 
-def test_a_kernel_of_two_shares_the_program_of_three_and_never_learns_a_third_tap(caplog):
+def test_a_kernel_of_two_shares_the_program_of_three_and_never_learns_a_third_tap(compilations):
     X = np.random.default_rng(0).normal(size=(300, 4))
     model = ESTIMATORS.build("tcn", blocks=1, epochs=20).fit(X, X[:, 1] + X[:, 3])
-    with jax.log_compiles():
-        model.set_params(kernel=2).fit(X, X[:, 1] + X[:, 3])
-    assert "Compiling" not in caplog.text
+    compilations.clear()
+    model.set_params(kernel=2).fit(X, X[:, 1] + X[:, 3])
+    assert not compilations
     [block] = model.model_.network.trunk.stacks[0].blocks
     assert model.progress_.best_epoch > 0
     for layer in block.first, block.second:
