@@ -35,8 +35,8 @@ def cold_then_warm(name: str, file: str, options: dict[str, object]) -> None:
 def main(pattern: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         short = Path(folder, "three_years.csv")
-        lines = (DATA / "agency" / "Mumbai_1990_2022_Santacruz.csv").read_text().splitlines(True)
-        short.write_text("".join([lines[0], *lines[-1096:]]))
+        [cuenca] = (DATA / "agency").glob("POWER_*.csv")
+        short.write_text("".join(cuenca.read_text().splitlines(True)[:1110]))
         records = {
             "3 years": short,
             "162 years": DATA / "agency" / "IDCJAC0009_066062_1800_Data.csv",

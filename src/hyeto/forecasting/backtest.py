@@ -75,7 +75,7 @@ class Backtest:
         if history.record.guidance and model.has_inputs:
             if model.is_auto:
                 forecaster = cast(Blend, forecaster).led_by(
-                    Learner(CensoredRegression(), Inputs()), leaning=15
+                    Learner(CensoredRegression(), Inputs()), leaning=30
                 )
             stages = with_guidance(forecaster, stages, history, target)
             too_short = too_short and not cast(Guided, stages[-1]).by_lead

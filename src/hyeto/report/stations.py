@@ -43,7 +43,7 @@ def by_station(
     if len(stations) > MOST_CHARTED:
         notice = (
             f"Charts follow for the first {MOST_CHARTED} of {words.count(len(stations), 'station')}"
-            ". For any other, run the command again with --station NAME."
+            ". The tables have them all. --station NAME runs one alone, without its neighbours."
         )
         sections = [replace(sections[0], blocks=[*sections[0].blocks, notice])]
     for station in stations[:MOST_CHARTED]:
