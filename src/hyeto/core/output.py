@@ -20,6 +20,17 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
+    header = table.columns.astype("str").str.replace(_FORMULA, "'", regex=True)
+    pieces = [pd.DataFrame(columns=header).to_csv(index=False, lineterminator="\n").encode()]
+    # A part at a time, since each is copied several times on its way to text.
+    for start in range(0, len(table), _MANY_ROWS):
+        part = _plain(table.iloc[start : start + _MANY_ROWS])
+        rows = _by_arrow(part) if len(table) > _MANY_ROWS else b""
+        pieces.append(rows or part.to_csv(index=False, header=False, lineterminator="\n").encode())
+    return b"".join(pieces)
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
     columns = {}
     for place, (_, column) in enumerate(table.items()):
         if pd.api.types.is_float_dtype(column):
@@ -27,13 +38,7 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
         elif not (pd.api.types.is_numeric_dtype(column) or column.dtype.kind == "M"):
             column = column.astype("str").str.replace(_FORMULA, "'", regex=True)
         columns[place] = column.array
-    header = table.columns.astype("str").str.replace(_FORMULA, "'", regex=True)
-    plain = pd.DataFrame(columns)
-    rows = _by_arrow(plain) if len(plain) > _MANY_ROWS else b""
-    text = plain[: 0 if rows else None].to_csv(
-        index=False, header=list(header), lineterminator="\n"
-    )
-    return text.encode() + rows
+    return pd.DataFrame(columns)
 
 
 def _by_arrow(table: pd.DataFrame) -> bytes:

@@ -1,6 +1,6 @@
 """One model at one station: fitted, tested on steps that it has not seen, and scored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import cast
@@ -30,6 +30,7 @@ from hyeto.verify.scores import beyond_smoothing, scores, skill_interval
 FEWEST_VALUES = {"day": 730, "month": 72}
 """With less to train on, a model gives way to climatology."""
 _FEWEST_IN_SEASON = 12
+_ORIGINS_AT_ONCE = 5000
 
 Fold = tuple[Fitted, IntArray]
 
@@ -119,12 +120,22 @@ class Backtest:
         """Return the held-out forecasts, and their scores by lead beside the training years'."""
         history, request, target = self.history, self.request, self.request.target
         final, last = self.stages[-1], len(history) - 1
-        seen = np.arange(max(final.until, 1))
-        each = [hindcasts(final, history, target, seen, request, final.until)]
-        each += [hindcasts(m, history, target, origins, request, last) for m, origins in self.folds]
-        tables, rows = [], []
-        for lead, training, *parts in zip(target.leads, *each, strict=True):
-            table = pd.concat(parts or [training[:0]], ignore_index=True)
+
+        def by_lead(folds: Sequence[Fold], until: int) -> Iterator[pd.DataFrame]:
+            """Forecast a part at a time, since the distributions are far larger than the tables."""
+            parts = [
+                list(hindcasts(model, history, target, part, request, until))
+                for model, origins in folds
+                for part in np.split(
+                    origins, range(_ORIGINS_AT_ONCE, len(origins), _ORIGINS_AT_ONCE)
+                )
+            ]
+            return (pd.concat(pieces, ignore_index=True) for pieces in zip(*parts, strict=True))
+
+        tested, tables, rows = by_lead(self.folds, last), [], []
+        seen = by_lead([(final, np.arange(max(final.until, 1)))], final.until)
+        for lead, training in zip(target.leads, seen, strict=True):
+            table = next(tested, training[:0])
             held_out, trained = scores(table, request.wet), scores(training, request.wet)
             seed = seed_for(self.model.recipe.seed, lead)
             low, high = skill_interval(table, lead, history.record.step, seed)
