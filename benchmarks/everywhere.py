@@ -1,4 +1,4 @@
-"""Every command on a short record, a long one and a network that no setting was chosen on.
+"""Every command on a short record, a long one and a network that the code was not tuned for.
 
 Cold is the whole command with its report, on one core. Warm is its function again in that process.
 """
