@@ -1,4 +1,4 @@
-"""Every command on a short record, a long one and a network that the code was not tuned for.
+"""Every command on a short record, a long one and a network, all apart from the benchmark cases.
 
 Cold is the whole command with its report, on one core. Warm is its function again in that process.
 """
