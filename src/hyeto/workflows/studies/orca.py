@@ -31,7 +31,7 @@ def run(study: Experiment) -> None:
     study.claim_score(tested.hindcast, models[0], 0.96)
     study.claim_wins(tested.hindcast, models[0], [*models, "climatology", NORMAL])
     study.claim_wins(tested.hindcast, DRSN_TCN, [TCN])
-    for protocol in *FEWER_FOLDS, SHUFFLED_FOLDS:
+    for protocol in SHUFFLED_FOLDS, *FEWER_FOLDS:
         study.score("Models", leaky_scores(study, protocol, record, models[0], lags=12, lead=1))
 
     agents = "(population=120)" * study.full
