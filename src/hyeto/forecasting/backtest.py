@@ -16,7 +16,7 @@ from hyeto.features.history import History
 from hyeto.features.inputs import SEASON, Inputs
 from hyeto.forecasting.blending import Blend
 from hyeto.forecasting.climatology import Climatology
-from hyeto.forecasting.forecaster import FOLD_STARTS, Fitted, fit_forward
+from hyeto.forecasting.forecaster import FOLD_STARTS, Fitted, Prediction, fit_forward
 from hyeto.forecasting.guided import Guided, with_guidance
 from hyeto.forecasting.hindcast import forecasts, hindcasts
 from hyeto.forecasting.learner import Fit, Learner
@@ -104,17 +104,20 @@ class Backtest:
         folds = [(stage, np.arange(max(stage.until, first), end)) for stage, end in scored]
         return [(stage, origins) for stage, origins in folds if origins.size]
 
+    @cached_property
+    def _ahead(self) -> list[Prediction]:
+        final = self.stages[-1]
+        return list(final.predict(self.history, np.array([final.until])))
+
     def forecast(self) -> pd.DataFrame:
         """Return the final model's forecasts from the last step that it saw."""
-        final, target = self.stages[-1], self.request.target
-        tables = forecasts(final, self.history, target, np.array([final.until]), self.request)
+        origins = np.array([self.stages[-1].until])
+        tables = forecasts(self._ahead, self.history, origins, self.request)
         return self._named(pd.concat(tables, ignore_index=True))
 
     def distributions(self) -> Distribution:
         """Return the same forecasts whole, a row per lead."""
-        final = self.stages[-1]
-        ahead = final.predict(self.history, np.array([final.until]))
-        return Distribution.concatenate([each.distribution for each in ahead])
+        return Distribution.concatenate([each.distribution for each in self._ahead])
 
     def verify(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """Return the held-out forecasts, and their scores by lead beside the training years'."""

@@ -1,6 +1,6 @@
 """What every model is to the backtest, and the forward-chaining folds that fit it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol, Self
 
@@ -46,10 +46,10 @@ class Forecaster(Fitted, Protocol):
         """
 
 
-def fold_ends(counts: np.ndarray, until: int) -> list[int]:
+def fold_ends(counts: np.ndarray, until: int, starts: Sequence[float] = FOLD_STARTS) -> list[int]:
     """Return the last step of each fit, given how many values each step has."""
     seen = np.cumsum(counts[: until + 1])
-    ends = np.searchsorted(seen, np.multiply(FOLD_STARTS, seen[-1]), side="right")
+    ends = np.searchsorted(seen, np.multiply(starts, seen[-1]), side="right")
     return sorted({*np.minimum(ends, until).tolist(), until})
 
 

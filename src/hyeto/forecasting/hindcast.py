@@ -1,6 +1,6 @@
 """Forecasts as tables, and beside them the rain that fell."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -29,10 +29,10 @@ VERIFICATION = [
 
 
 def forecasts(
-    model: Fitted, history: History, target: Target, origins: IntArray, request: Request
+    predictions: Iterable[Prediction], history: History, origins: IntArray, request: Request
 ) -> Iterator[pd.DataFrame]:
     """Yield a table of forecasts per lead."""
-    for lead, prediction in zip(target.leads, model.predict(history, origins), strict=True):
+    for lead, prediction in zip(request.target.leads, predictions, strict=True):
         yield pd.DataFrame(_columns(prediction, history, origins, lead, request))
 
 

@@ -43,7 +43,7 @@ def read(
     settings = ReadOptions.of(**options)
     day_end_s(settings.day_ends)
     last = None if issued is None else iso_date(issued, "--issued")
-    sources = list(source) if isinstance(source, list | tuple) else [source]
+    sources = each_source(source)
     if len(sources) == 1 and isinstance(sources[0], Record):
         record = _narrowed(sources[0], settings, last)
     else:
@@ -61,6 +61,11 @@ def read(
     from hyeto.records.beyond.predictors import with_predictors  # It reads through this module.
 
     return with_predictors(record, predictors, settings)
+
+
+def each_source(source: Any) -> list[Any]:
+    """Return one source, or a list or tuple of them, as a list."""
+    return list(source) if isinstance(source, list | tuple) else [source]
 
 
 def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp | None) -> Record:

@@ -20,6 +20,7 @@ from hyeto.records.age import check_age
 from hyeto.records.beyond.cpt_writing import chances_text, totals_text
 from hyeto.records.beyond.seasons import Season
 from hyeto.records.options import ReadOptions, iso_date, month_known_by
+from hyeto.records.reader import each_source
 from hyeto.records.record import Record
 from hyeto.report import outlook_words, terminal
 from hyeto.report.page import Page
@@ -139,7 +140,7 @@ def outlook(
 
 
 def _each(sources: Any) -> list[Any]:
-    return list(sources) if isinstance(sources, list | tuple) else [sources] * (sources is not None)
+    return [] if sources is None else each_source(sources)
 
 
 def _depths(given: Several, option: str) -> list[float]:

@@ -13,6 +13,7 @@ from hyeto.forecasting.archive.reading import Contents
 from hyeto.forecasting.archive.store import Folder, files_of
 from hyeto.forecasting.hindcast import VERIFICATION
 from hyeto.forecasting.seasonal.totals import Totals
+from hyeto.records.reader import each_source
 from hyeto.records.record import Record
 from hyeto.report import score_words, terminal
 from hyeto.report.page import Page
@@ -100,7 +101,7 @@ def score(archive: Folder, source: Any, **reading: Any) -> ScoreResult:
     `reading` holds the options of `read`. Where one was issued twice, the first counts. Skill is
     against the climatology that was known on each issue date.
     """
-    paths, sources = files_of(archive), source if isinstance(source, list | tuple) else [source]
+    paths, sources = files_of(archive), each_source(source)
     where = {name: reading.pop(name, None) for name in ("issued", "stations", "predictors")}
     forecasts, outlooks, wet_mm, verdicts = None, None, 1.0, []
     with using(1):

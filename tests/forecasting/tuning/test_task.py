@@ -9,7 +9,7 @@ from hyeto.features.inputs import input_of
 from hyeto.features.table import Table
 from hyeto.forecasting.catalog import MODELS
 from hyeto.forecasting.models import Model
-from hyeto.forecasting.tuning.folds import Folds, fold_ends
+from hyeto.forecasting.tuning.folds import Folds, search_ends
 from hyeto.forecasting.tuning.journal import Journal
 from hyeto.forecasting.tuning.task import Task
 from hyeto.optimize.evaluation import Outcome
@@ -65,7 +65,7 @@ def test_any_variable_of_a_wide_table_can_be_chosen():
 def test_the_search_never_sees_the_checking_fold():
     table = planted(240, 4)
     task = task_of("modwt+linear", table)
-    last_seen = fold_ends(task.folds.histories[0])[-2]
+    last_seen = search_ends(task.folds.histories[0])[-2]
     before = task.fitness(task.default), task.suggestions()
     table.loc[last_seen + 1 :, ["rain_mm", "x0"]] *= 1.7
     task = task_of("modwt+linear", table)

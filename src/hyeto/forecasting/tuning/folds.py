@@ -16,7 +16,7 @@ from hyeto.features.history import History, Target
 from hyeto.features.table import Table
 from hyeto.forecasting.backtest import FEWEST_VALUES
 from hyeto.forecasting.climatology import Climatology
-from hyeto.forecasting.forecaster import FOLD_STARTS, Forecaster
+from hyeto.forecasting.forecaster import FOLD_STARTS, Forecaster, fold_ends
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.network import Network
 from hyeto.forecasting.recipe import Recipe
@@ -75,7 +75,7 @@ class Folds:
         """
         model, stations = Model(recipe.model, recipe), []
         for history in self.histories:
-            ends = fold_ends(history)[: None if checking else -1]
+            ends = search_ends(history)[: None if checking else -1]
             try:
                 if decomposition := model.inputs.decomposition:
                     known = np.count_nonzero(~np.isnan(history.rain))
@@ -90,7 +90,7 @@ class Folds:
 
     def _reference(self, history: History) -> float:
         def mean_loss() -> float:
-            losses = self._forward(Climatology(), history, fold_ends(history)[:-1])
+            losses = self._forward(Climatology(), history, search_ends(history)[:-1])
             return float(np.nanmean(losses)) or 1.0
 
         return history.keep("climatology's loss", mean_loss)
@@ -110,10 +110,10 @@ class Folds:
             yield pinball(forecast.distribution.ppf(LEVELS), observed)
 
 
-def fold_ends(history: History) -> list[int]:
+def search_ends(history: History) -> list[int]:
     """Return the last step of each fit, and then the last step with rain."""
-    known = np.flatnonzero(~np.isnan(history.rain))
-    return [*(int(known[int(share * len(known))]) for share in _STARTS), int(known[-1])]
+    known = ~np.isnan(history.rain)
+    return fold_ends(known, int(np.flatnonzero(known)[-1]), _STARTS)
 
 
 def digest_of(record: Record) -> str:

@@ -18,7 +18,7 @@ from hyeto.features.table import Table
 from hyeto.forecasting.catalog import MODELS
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe
-from hyeto.forecasting.tuning.folds import Folds, fold_ends
+from hyeto.forecasting.tuning.folds import Folds, search_ends
 from hyeto.models.base import Scale
 from hyeto.models.shallow.screening import strongest_inputs
 from hyeto.optimize.trials import Candidate
@@ -62,7 +62,7 @@ class Task:
                     defaults[f"{part.name}.{name}"] = getattr(method, name)
         offered = (name for history in folds.histories for name in _offered(recipe, folds, history))
         # What luck can give a useless input shrinks with the number of values scored.
-        ends = fold_ends(folds.histories[0])
+        ends = search_ends(folds.histories[0])
         scored = np.count_nonzero(~np.isnan(folds.histories[0].rain[ends[1] : ends[-2]]))
         default = Candidate(defaults, tuple(dict.fromkeys(offered)))
         return cls(recipe, folds, space, default, _LUCK / scored)
@@ -97,7 +97,7 @@ class Task:
         From a random mask of dozens of inputs, a search is slow to find so small a set.
         """
         history = self.folds.histories[0]
-        until = fold_ends(history)[-2]
+        until = search_ends(history)[-2]
         table, origins = _table(self.recipe, self.folds, history), np.arange(until)
         rain = history.normals(until).score(history.rain[1 : until + 1], origins + 1, origins)
         names = [input_of(column) for column in table.columns]
@@ -127,7 +127,7 @@ def _table(recipe: Recipe, folds: Folds, history: History) -> Table:
     """Return every feature of the default model at the end of the search folds, unscreened."""
     inputs, estimator = Model(recipe.model, recipe).inputs, recipe.parts()[1]
     style: Style = "window" if hasattr(MODELS[estimator.name].load(), "window") else "standard"
-    until = fold_ends(history)[-2]
+    until = search_ends(history)[-2]
     screened = inputs.table(history, folds.target, until, style)
     everything = (*map(input_of, screened.columns), *history.record.predictors)
     return Inputs(inputs.lags, inputs.decomposition, everything).table(

@@ -37,7 +37,7 @@ from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.findings import date_of
 from hyeto.records.options import ReadOptions
-from hyeto.records.reader import source_tables
+from hyeto.records.reader import each_source, source_tables
 from hyeto.records.record import RAIN, Record
 from hyeto.records.tables.cells import read_numbers
 from hyeto.records.tables.clocks import MONTH_S, Timing
@@ -69,7 +69,7 @@ def read_guidance(sources: Any, record: Record, **options: Any) -> Guidance:
     given = ReadOptions.of(**options)
     shared = ReadOptions(missing=given.missing, day_ends=given.day_ends, timezone=given.timezone)
     day = RainDay.of(record, shared)
-    sources = list(sources) if isinstance(sources, list | tuple) else [sources]
+    sources = each_source(sources)
     if not sources:
         raise InputError("No guidance was given. Give a file or a DataFrame.")
     notes: list[str] = []

@@ -20,7 +20,7 @@ from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.months import days_of, monthly_means, monthly_rain
 from hyeto.records.options import ReadOptions
-from hyeto.records.reader import source_tables
+from hyeto.records.reader import each_source, source_tables
 from hyeto.records.record import RAIN, Finding, Record
 from hyeto.records.tables.clocks import MONTH_S, time_rows
 from hyeto.records.tables.dates import first_days, months_of
@@ -95,7 +95,7 @@ def read_predictors(
     record: Record, sources: Any, options: ReadOptions
 ) -> tuple[Record, list[Predictor]]:
     """Return the predictors in some files or pandas objects, and the record told of them."""
-    sources = list(sources) if isinstance(sources, list | tuple) else [sources]
+    sources = each_source(sources)
     notes: list[str] = []
     found: list[Predictor] = []
     for table in (table for source in sources for table in _tables(source, notes)):
