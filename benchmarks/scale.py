@@ -22,7 +22,9 @@ from scipy.signal import lfilter
 
 from hyeto.core.parallel import parallel_map, using
 from hyeto.features.history import Target
+from hyeto.forecasting.models import Model
 from hyeto.forecasting.network import Network
+from hyeto.forecasting.recipe import Recipe
 from hyeto.records.reader import read
 
 DATES = pd.date_range("1991-01-01", "2020-12-31", name="date")
@@ -69,7 +71,8 @@ def scheduler_overhead(folder: Path, tasks: int) -> list[list[object]]:
     write_network(folder, 10)
     record = read(folder / "rain.csv", stations=folder / "stations.csv")
     with using(1):
-        station = Network.fit(record, Target((1, 2, 3)), len(record) - 1, 0).history(0)
+        network = Network.fit(record, Target((1, 2, 3)), len(record) - 1, [Model("auto", Recipe())])
+        station = network.history(0)
     local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     rows = []
     with (

@@ -6,7 +6,7 @@ import pytest
 from synthetic import weather
 
 import hyeto
-from hyeto.workflows import backtests
+from hyeto.workflows import forecast
 
 QUICK = ["--model", "climatology", "--lead", 1, "--no-report"]
 
@@ -87,7 +87,7 @@ def test_a_bad_piece_of_one_record_is_still_an_error(run):
 def test_leaving_hindcasts_behind_changes_no_result(monkeypatch):
     rain, settings = network(3, 120, "month"), {"model": "glm", "members": 5, "units": "mm"}
     whole = hyeto.forecast(rain, **settings)
-    monkeypatch.setattr(backtests, "MOST_HINDCASTS", 1)
+    monkeypatch.setattr(forecast, "MOST_HINDCASTS", 1)
     lean = hyeto.forecast(rain, **settings)
     assert set(lean.hindcast["station"]) == {"g0"}
     for name, table in whole.tables().items():

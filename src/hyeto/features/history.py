@@ -62,6 +62,10 @@ class History:
     def seasons(self) -> Seasons:
         return self.keep("seasons", lambda: Seasons.of(self.record, MAX_LEAD[self.record.step]))
 
+    def count(self, until: int) -> int:
+        """Return how many rain values there are up to a step."""
+        return int(np.count_nonzero(~np.isnan(self.rain[: until + 1])))
+
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return what `compute` gave when it was first asked for under this key."""
         kept = self._kept.get(key)  # Looked up once, since another thread may forget it.

@@ -59,6 +59,11 @@ class Inputs:
     decomposition: Decomposition | None = None
     chosen: tuple[str, ...] | None = None
 
+    @property
+    def is_summed(self) -> bool:
+        """Whether each component of the decomposition gets a model of its own."""
+        return self.decomposition is not None and self.decomposition.mode == "sum"
+
     def table(self, history: History, target: Target, until: int, style: Style) -> Table:
         builder = _Builder(self, history, until, style)
         # A chosen subset is cut from one shared table, which screens no variable out beforehand.

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -13,17 +12,15 @@ from hyeto.core.errors import InputError
 from hyeto.core.parallel import seed_for
 from hyeto.distribution import LEVELS, Distribution
 from hyeto.features.history import History
-from hyeto.features.inputs import SEASON, Inputs
-from hyeto.forecasting.blending import Blend
+from hyeto.features.inputs import SEASON
 from hyeto.forecasting.climatology import Climatology
 from hyeto.forecasting.forecaster import FOLD_STARTS, Fitted, Prediction, fit_forward
-from hyeto.forecasting.guided import Guided, with_guidance
+from hyeto.forecasting.guided import guided_leads, with_guidance
 from hyeto.forecasting.hindcast import forecasts, hindcasts
-from hyeto.forecasting.learner import Fit, Learner
-from hyeto.forecasting.models import Model
-from hyeto.forecasting.network import FEWEST_TO_BORROW, Pooled
+from hyeto.forecasting.learner import Fit
+from hyeto.forecasting.models import Model, Support
+from hyeto.forecasting.pooling import FEWEST_TO_BORROW, has_pool
 from hyeto.forecasting.recipe import Request
-from hyeto.models.hurdle.censored import CensoredRegression
 from hyeto.verify.probabilistic import pinball
 from hyeto.verify.scores import beyond_smoothing, scores, skill_interval
 
@@ -33,6 +30,17 @@ _FEWEST_IN_SEASON = 12
 _ORIGINS_AT_ONCE = 5000
 
 Fold = tuple[Fitted, IntArray]
+
+
+def fewest_to_learn(step: str, lead: int, first_share: float) -> float:
+    """Return how many values a model needs, if its first fold trains on this share of them."""
+    return max(FEWEST_VALUES[step], (lead + 10) / first_share)
+
+
+def check_decomposable(model: Model, known: int) -> None:
+    """Refuse a decomposition that reaches further back than the first fold's values."""
+    if decomposition := model.inputs.decomposition:
+        decomposition.check_length(int(FOLD_STARTS[0] * known))
 
 
 @dataclass(frozen=True)
@@ -47,40 +55,35 @@ class Backtest:
 
     @classmethod
     def fit(cls, model: Model, history: History, request: Request, until: int) -> "Backtest":
-        known = np.count_nonzero(~np.isnan(history.rain[: until + 1]))
+        known, step, target = history.count(until), history.record.step, request.target
         if not known:
             raise InputError(
                 f"{history.record.stations[0]} has no rain value to learn from up to "
                 f"{history.record.dates[max(until, 0)]:%Y-%m-%d}. "
                 "Choose a later date or another station."
             )
-        needed = max(FEWEST_VALUES[history.record.step], (request.lead + 10) / FOLD_STARTS[0])
-        target, too_short = request.target, bool(known < needed)
-        forecaster = model.forecaster()
-        if model.is_auto and history.surroundings and history.surroundings.known_by(until).pooled:
-            assert isinstance(forecaster, Blend)
-            borrows = too_short and known >= FEWEST_TO_BORROW[history.record.step]
-            own = () if borrows else forecaster.learners[:1]
-            forecaster, too_short = (
-                Blend(own).led_by(Pooled(), leaning=6),
-                too_short and not borrows,
-            )
+        support = Support(
+            own=known >= fewest_to_learn(step, request.lead, FOLD_STARTS[0]),
+            pooled=model.is_auto and has_pool(history, until),
+        )
+        too_short = not (support.own or (support.pooled and known >= FEWEST_TO_BORROW[step]))
         stages: Sequence[Fitted]
         if too_short:
             fewest = 1 if model.is_reference else _FEWEST_IN_SEASON
             stages = [Climatology(fewest).fit(history, target, until)]
+            support = support._replace(own=True)  # With guidance, far fewer values will do.
         else:
-            if decomposition := model.inputs.decomposition:
-                decomposition.check_length(int(FOLD_STARTS[0] * known))
-            stages = fit_forward(forecaster, history, target, until)
+            check_decomposable(model, known)
+            stages = fit_forward(model.forecaster(support), history, target, until)
         if history.record.guidance and model.has_inputs:
-            if model.is_auto:
-                forecaster = cast(Blend, forecaster).led_by(
-                    Learner(CensoredRegression(), Inputs()), leaning=30
-                )
-            stages = with_guidance(forecaster, stages, history, target)
-            too_short = too_short and not cast(Guided, stages[-1]).by_lead
+            guided = model.forecaster(support._replace(guidance=True))
+            stages = with_guidance(guided, stages, history, target)
+            too_short = too_short and not guided_leads(history, target, until)
         return cls(model, history, request, stages, too_short)
+
+    @property
+    def is_climatology(self) -> bool:
+        return self.too_short or self.model.is_reference
 
     @property
     def fits(self) -> tuple[Fit, ...]:

@@ -43,6 +43,16 @@ class Guided:
             yield _either(used, guided, plain)
 
 
+def guided_leads(history: History, target: Target, until: int) -> list[int]:
+    """Return the leads whose guidance has enough past cases, by `until`, to be used."""
+
+    def cases(lead: int) -> int:
+        observed = history.guided(lead).observed(np.arange(until + 1), target.length, until)
+        return int(np.count_nonzero(~np.isnan(observed)))
+
+    return [lead for lead in target.leads if cases(lead) >= FEWEST_GUIDED[history.record.step]]
+
+
 def with_guidance(
     model: Forecaster, plain: Sequence[Fitted], history: History, target: Target
 ) -> list[Fitted]:
@@ -50,13 +60,11 @@ def with_guidance(
 
     The folds are those of the first guided lead, so the verdict comes from the guided years.
     """
-    until, chains = plain[-1].until, {}
-    for lead in target.leads:
-        known = history.guided(lead).observed(np.arange(until + 1), target.length, until)
-        if np.count_nonzero(~np.isnan(known)) >= FEWEST_GUIDED[history.record.step]:
-            chains[lead] = fit_forward(
-                model, history.guided(lead), target._replace(leads=(lead,)), until
-            )
+    until = plain[-1].until
+    chains = {
+        lead: fit_forward(model, history.guided(lead), target._replace(leads=(lead,)), until)
+        for lead in guided_leads(history, target, until)
+    }
     stages: list[Fitted] = []
     for end in (stage.until for stage in next(iter(chains.values()), plain)):
         fallback = _latest(plain, end) or Climatology().fit(history, target, end)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sklearn.base import clone
 
@@ -16,7 +16,20 @@ from hyeto.forecasting.climatology import Climatology
 from hyeto.forecasting.forecaster import Forecaster
 from hyeto.forecasting.learner import Learner
 from hyeto.forecasting.points import ComponentSum, Persistence
+from hyeto.forecasting.pooling import Pooled
 from hyeto.forecasting.recipe import Recipe
+from hyeto.models.hurdle.censored import CensoredRegression
+
+
+class Support(NamedTuple):
+    """What a station can learn from: its own values, its network's pooled fit, and guidance."""
+
+    own: bool = True
+    pooled: bool = False
+    guidance: bool = False
+
+
+ALONE = Support()
 
 
 @dataclass
@@ -24,21 +37,28 @@ class Composite(ABC):
     """A model that is not one estimator."""
 
     @abstractmethod
-    def forecaster(self, inputs: Inputs, seed: int) -> Forecaster: ...
+    def forecaster(self, inputs: Inputs, seed: int, support: Support) -> Forecaster: ...
 
 
 class Auto(Composite):
-    def forecaster(self, inputs: Inputs, seed: int) -> Forecaster:
-        return _of_estimators([MODELS.build("glm"), MODELS.build("committee")], inputs, seed)
+    """A regression beside small networks: the network's pooled ones, or else the station's own."""
+
+    def forecaster(self, inputs: Inputs, seed: int, support: Support) -> Forecaster:
+        blend = _blend([MODELS.build("glm"), MODELS.build("committee")], inputs, seed)
+        if support.pooled:
+            blend = Blend(blend.learners[:1] if support.own else ()).led_by(Pooled(), leaning=6)
+        if support.guidance:
+            blend = blend.led_by(Learner(CensoredRegression(), Inputs()), leaning=30)
+        return blend
 
 
 class Reference(Composite):
-    def forecaster(self, inputs: Inputs, seed: int) -> Forecaster:
+    def forecaster(self, inputs: Inputs, seed: int, support: Support) -> Forecaster:
         return Climatology()
 
 
 class Latest(Composite):
-    def forecaster(self, inputs: Inputs, seed: int) -> Forecaster:
+    def forecaster(self, inputs: Inputs, seed: int, support: Support) -> Forecaster:
         return Calibrated(Persistence())
 
 
@@ -69,7 +89,7 @@ class Model:
     def is_auto(self) -> bool:
         return self.regressor is None and self.recipe.parts()[1].name == "auto"
 
-    def forecaster(self) -> Forecaster:
+    def forecaster(self, support: Support = ALONE) -> Forecaster:
         """Return the model, not yet fitted."""
         part = self.recipe.parts()[1]
         method = (
@@ -78,21 +98,20 @@ class Model:
         if isinstance(method, Composite):
             if self.inputs.decomposition and not self.has_inputs:
                 raise InputError(f"{part.name} has no inputs to decompose. Use it on its own.")
-            return method.forecaster(self.inputs, self.recipe.seed)
-        return _of_estimators([method], self.inputs, self.recipe.seed)
+            return method.forecaster(self.inputs, self.recipe.seed, support)
+        learner = Learner(_seeded(method, self.recipe.seed), self.inputs)
+        if learner.gives_distribution:
+            return _blend([method], self.inputs, self.recipe.seed)
+        return Calibrated(ComponentSum(learner) if self.inputs.is_summed else learner)
 
 
-def _of_estimators(estimators: list[Any], inputs: Inputs, seed: int) -> Forecaster:
-    learners = tuple(Learner(_seeded(estimator, seed), inputs) for estimator in estimators)
-    summed = inputs.decomposition is not None and inputs.decomposition.mode == "sum"
-    if not learners[0].gives_distribution:
-        return Calibrated(ComponentSum(learners[0]) if summed else learners[0])
-    if summed:
+def _blend(estimators: list[Any], inputs: Inputs, seed: int) -> Blend:
+    if inputs.is_summed:
         raise InputError(
             "mode=sum adds point forecasts, and this model gives a distribution. "
             "Leave mode out, or use a point model such as linear or elm."
         )
-    return Blend(learners)
+    return Blend(tuple(Learner(_seeded(estimator, seed), inputs) for estimator in estimators))
 
 
 def _seeded(estimator: Any, seed: int) -> Any:

@@ -1,6 +1,6 @@
 """`audit`: how much of a score comes from seeing the future."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -8,18 +8,16 @@ from typing import Any
 import pandas as pd
 
 from hyeto.core.errors import FitError, InputError
-from hyeto.features.history import History
-from hyeto.forecasting.models import Model
-from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY, LEAKY, PROTOCOLS, Trial
-from hyeto.forecasting.recipe import Request
+from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY, PROTOCOLS, Trial
 from hyeto.records.record import Record
 from hyeto.report import leakage
 from hyeto.report.page import Page
 from hyeto.workflows.arguments import Job, Several, listed
-from hyeto.workflows.backtests import Failure, Outcome, Outcomes, notes_on
+from hyeto.workflows.backtests import notes_on
 from hyeto.workflows.compare import first_test_step
 from hyeto.workflows.lookahead import LookaheadResult, audit_function
 from hyeto.workflows.methods import example
+from hyeto.workflows.outcomes import Case, Failure, Outcome, Outcomes
 from hyeto.workflows.result import Result
 
 
@@ -106,22 +104,19 @@ def audit(
     )
 
 
-def _under_each_protocol(
-    task: tuple[History, bool], models: Sequence[Model], request: Request, until: int
-) -> list[Outcome | Failure]:
-    (history, charted), [model] = task, models
-    trial = Trial(model, history, request, until)
-    results: list[Outcome | Failure] = []
+def _under_each_protocol(case: Case) -> Iterator[Outcome | Failure]:
+    trial = Trial(case.model, case.history, case.request, case.until)
     for protocol in PROTOCOLS:
         try:
             hindcast, scores = trial.verify(protocol)
         except (InputError, FitError) as error:
-            name = f"{model.name} ({protocol})" if protocol in LEAKY else model.name
-            results.append(Failure(history.record.stations[0], name, error))
             if protocol == CAUSAL:
-                break  # Leaky scores must never stand without the honest one beside them.
-            continue
-        shown = hindcast[(hindcast["lead"] == 1) & charted]
-        plain = protocol == CLIMATOLOGY or trial.causal.too_short or model.is_reference
-        results.append(Outcome(pd.DataFrame(), shown, scores, plain, notes_on(trial.causal), None))
-    return results
+                raise  # Leaky scores must never stand without the honest one beside them.
+            yield case.failure(error, protocol)
+        else:
+            yield Outcome(
+                scores=scores,
+                hindcast=hindcast[(hindcast["lead"] == 1) & case.is_charted],
+                is_climatology=protocol == CLIMATOLOGY or trial.causal.is_climatology,
+                notes=notes_on(trial.causal),
+            )

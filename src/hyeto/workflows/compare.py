@@ -18,7 +18,8 @@ from hyeto.report.stations import titled
 from hyeto.report.verdict import verdicts
 from hyeto.verify.scores import pairwise_tests
 from hyeto.workflows.arguments import Job, Several
-from hyeto.workflows.backtests import Outcomes, Tested
+from hyeto.workflows.backtests import Tested, backtested
+from hyeto.workflows.outcomes import Outcomes
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -81,7 +82,7 @@ def compare(
         Job.of(source, model, recipe, guidance=guidance, issued=issued, **settings, **reading)
     )
     first = first_test_step(job, test_from)
-    outcomes = Outcomes.of(job, first - 1, jobs)
+    outcomes = Outcomes.of(job, first - 1, jobs, backtested)
     scores = outcomes.table("scores")
     rivals = scores[scores["model"] != "climatology"]
     return CompareResult(

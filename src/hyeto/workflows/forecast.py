@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ import pandas as pd
 
 from hyeto.core.errors import InputError
 from hyeto.core.parallel import using
-from hyeto.forecasting.archive.store import Folder, ForecastRun, add, check_archive
+from hyeto.distribution import Distribution
+from hyeto.forecasting.archive.forecasts import rows_of
+from hyeto.forecasting.archive.store import Folder, Forecast, ForecastRun, add, check_archive
+from hyeto.forecasting.backtest import Backtest
 from hyeto.forecasting.members import EVIDENCE, Traces, check_members
 from hyeto.forecasting.recipe import Recipe
 from hyeto.records.quality import KEPT, findings_of
@@ -20,7 +24,11 @@ from hyeto.report.stations import titled
 from hyeto.report.totals import totals_section
 from hyeto.report.verdict import verdicts
 from hyeto.workflows.arguments import Job, Several
-from hyeto.workflows.backtests import Outcomes, Tested
+from hyeto.workflows.backtests import Tested, outcome_of
+from hyeto.workflows.outcomes import Case, Outcome, Outcomes
+
+# A station's hindcast takes some 4 MB, far more than all its other tables.
+MOST_HINDCASTS = 25
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -105,7 +113,8 @@ def forecast(
         check_members(members, len(job.record.stations), job.request.lead)
     last = int(np.flatnonzero(~np.isnan(job.record.data[RAIN].data).all(axis=1))[-1])
     known = replace(job, record=job.record.between(0, last + 1))
-    outcomes = Outcomes.of(known, last, jobs, evidence=EVIDENCE if members else ())
+    issue = partial(_issue, for_members=members is not None, for_archive=archive is not None)
+    outcomes = Outcomes.of(known, last, jobs, issue)
     ahead, skill = outcomes.table("forecast"), outcomes.table("scores")
     result = ForecastResult(
         forecast=ahead,
@@ -125,10 +134,32 @@ def forecast(
     return result
 
 
-def _with_members(outcomes: Outcomes, count: int) -> dict[str, Any]:
+@dataclass(frozen=True, kw_only=True)
+class _Issued(Outcome):
+    """A station's forecast as a table and whole, with what members and the archive need of it."""
+
+    forecast: pd.DataFrame
+    ahead: Distribution
+    evidence: pd.DataFrame
+    for_archive: list[Forecast]
+
+
+def _issue(case: Case, for_members: bool, for_archive: bool) -> Iterator[_Issued]:
+    backtest = Backtest.fit(case.model, case.history, case.request, case.until)
+    outcome = outcome_of(backtest, case)
+    table, ahead = backtest.forecast(), backtest.distributions()
+    # Parts of the hindcast are copied, since a view would keep the whole table alive.
+    evidence = outcome.hindcast[EVIDENCE if for_members else []].copy()
+    if case.place >= MOST_HINDCASTS:
+        outcome = replace(outcome, hindcast=outcome.hindcast[:0].copy())
+    rows = list(rows_of(backtest, table, ahead)) if for_archive else []
+    yield _Issued(**vars(outcome), forecast=table, ahead=ahead, evidence=evidence, for_archive=rows)
+
+
+def _with_members(outcomes: Outcomes[_Issued], count: int) -> dict[str, Any]:
     job, ahead = outcomes.job, outcomes.table("forecast")
     done = dict(zip(ahead["station"].unique(), outcomes.done, strict=True))
-    margins = {station: each.ahead for station, each in done.items() if each.ahead}
+    margins = {station: each.ahead for station, each in done.items()}
     held_out = {station: each.evidence for station, each in done.items()}
     dates, seed = pd.DatetimeIndex(ahead["date"].unique()), job.models[0].recipe.seed
     with using(1):

@@ -25,8 +25,9 @@ from hyeto.report.page import Page
 from hyeto.report.stations import titled
 from hyeto.report.verdict import verdicts
 from hyeto.workflows.arguments import Job, Several, listed
-from hyeto.workflows.backtests import Outcomes, Tested
+from hyeto.workflows.backtests import Tested, backtested
 from hyeto.workflows.compare import first_test_step, with_climatology
+from hyeto.workflows.outcomes import Outcomes
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -152,7 +153,8 @@ def tune(
     last_seen = job.record.dates[first - 1].date()
     recipe = msgspec.structs.replace(task.recipe_of(decision.chosen), tuned_until=last_seen)
     models = [Model("tuned", recipe), Model("default", default)]
-    outcomes = Outcomes.of(with_climatology(replace(job, models=models)), first - 1, jobs)
+    rivals = with_climatology(replace(job, models=models))
+    outcomes = Outcomes.of(rivals, first - 1, jobs, backtested)
     scores, step = outcomes.table("scores"), job.record.step
     fields = outcomes.fields(*tune_words.notes(searches, plan, len(job.record.stations)))
     tuned = scores[scores["model"] == "tuned"]

@@ -54,7 +54,7 @@ class Folds:
                 "--test-from or a nearer --lead."
             )
         target = Target(tuple(range(1, lead + 1)))
-        network = Network.fit(training, target, len(training) - 1, pool_seed=None)
+        network = Network.fit(training, target, len(training) - 1, [])
         stations = [network.history(int(at)) for at in fullest if known[at] >= needed]
         return cls(stations, target, digest_of(training))
 

@@ -1,22 +1,19 @@
 """The papers' ways of scoring that see the future. They give labelled scores and nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from hyeto.core.errors import FitError, InputError
-from hyeto.features.history import History
-from hyeto.forecasting.models import Model
 from hyeto.forecasting.protocols import Trial
-from hyeto.forecasting.recipe import Request
 from hyeto.forecasting.shuffling import SPLITS, shuffled_hindcast
 from hyeto.records.record import Record
 from hyeto.verify.scores import scores
 from hyeto.workflows.arguments import Job, Several
-from hyeto.workflows.backtests import Failure, Outcome, Outcomes
 from hyeto.workflows.compare import first_test_step, with_climatology
+from hyeto.workflows.outcomes import Case, Failure, Outcome, Outcomes
 from hyeto.workflows.studies.experiment import Experiment
 
 
@@ -30,31 +27,21 @@ def leaky_scores(
     if protocol in SPLITS:
         # These score other steps than the test years, so they need a climatology of their own.
         job, until = with_climatology(job), len(record) - 1
-    test = partial(_at_station, protocol, study.shared["seed"])
-    outcomes = Outcomes.of(job, until, study.shared["jobs"], test)
+    test = partial(_under, protocol, study.shared["seed"])
+    outcomes = Outcomes.of(job, until, study.shared["jobs"], test, causal=False)
     study.failures.append(outcomes.fields()["failures"])
     return outcomes.table("scores")
 
 
-def _at_station(
-    protocol: str,
-    seed: int,
-    task: tuple[History, bool],
-    models: Sequence[Model],
-    request: Request,
-    until: int,
-) -> list[Outcome | Failure]:
-    history, station = task[0], task[0].record.stations[0]
-    results: list[Outcome | Failure] = []
-    for model in models:
-        try:
-            if protocol in SPLITS:
-                found = scores(shuffled_hindcast(model, history, protocol, seed), request.wet)
-                row = {"station": station, "model": model.name, "protocol": protocol, "lead": 1}
-                table = pd.DataFrame([row | found])
-            else:
-                _, table = Trial(model, history, request, until).verify(protocol)
-            results.append(Outcome(pd.DataFrame(), pd.DataFrame(), table, False, (), None))
-        except (InputError, FitError) as error:
-            results.append(Failure(station, f"{model.name} ({protocol})", error))
-    return results
+def _under(protocol: str, seed: int, case: Case) -> Iterator[Outcome | Failure]:
+    model, history, request = case.model, case.history, case.request
+    try:
+        if protocol in SPLITS:
+            found = scores(shuffled_hindcast(model, history, protocol, seed), request.wet)
+            row = {"station": case.station, "model": model.name, "protocol": protocol, "lead": 1}
+            table = pd.DataFrame([row | found])
+        else:
+            _, table = Trial(model, history, request, case.until).verify(protocol)
+        yield Outcome(scores=table)
+    except (InputError, FitError) as error:
+        yield case.failure(error, protocol)
