@@ -17,6 +17,8 @@ from optimizers import MEALPY, solve_with_mealpy
 
 import hyeto
 from hyeto.core.parallel import parallel_map, seed_for, using
+from hyeto.forecasting.models import Model
+from hyeto.forecasting.recipe import Request
 from hyeto.forecasting.tuning.folds import Folds
 from hyeto.forecasting.tuning.runs import Plan, runs_of
 from hyeto.forecasting.tuning.task import Task
@@ -50,7 +52,8 @@ def results(job):
     until = pd.Timestamp(case["test_from"]) - pd.Timedelta(days=1)
     record = hyeto.read(DATA / "benchmark" / case["file"], issued=until)
     seed = seed_for(0, case["file"], model)
-    task = Task.of(hyeto.Recipe(model=model, seed=seed), Folds.of(record, lead=1))
+    recipe = hyeto.Recipe(model=model, seed=seed, forecast=Request(lead=1))
+    task = Task.of(recipe, Folds.of(record, Model(model, recipe)))
     best = {}
     for run in runs_of(task, Plan(list(OPTIMIZERS), budget, 1, "joint", None)):
         best[run.optimizer] = best_of(run.trials).loss, best_of(run.trials).candidate

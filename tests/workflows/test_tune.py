@@ -1,7 +1,9 @@
+import numpy as np
 import pandas as pd
 import pytest
 from forecasting.tuning.planted import PLANTED, planted
 from pandas.testing import assert_frame_equal
+from synthetic import weather
 
 import hyeto
 from hyeto.forecasting.tuning import runs
@@ -166,7 +168,28 @@ def test_one_recipe_serves_a_network():
     result = tune(pd.concat(tables), budget=8)
     assert set(result.recipe.inputs) >= PLANTED
     assert len(result.scores) == 6
-    assert "neighbours" in set(result.inputs["input"])
+    assert "neighbours" not in set(result.inputs["input"])  # They always stay.
+
+
+def test_auto_is_tuned_with_the_pooled_member_that_it_forecasts_with():
+    tables = [planted(240, 4, 0.85, seed).assign(station=f"s{seed}") for seed in range(6)]
+    result = tune(pd.concat(tables), "auto", budget=1, test_from=None)
+    alone = [tune(table, "auto", budget=1, test_from=None) for table in tables]
+    assert result.trials["skill"][0] > sum(each.trials["skill"][0] for each in alone) / 6 + 0.02
+
+
+def test_a_search_with_guidance_scores_the_guided_forecast(tmp_path):
+    rain = weather(1500, signal=0)[["date", "rain_mm"]]
+    noise = np.random.default_rng(0).lognormal(0, 0.5, len(rain))
+    guidance = rain.assign(rain_mm=(rain["rain_mm"] + 0.5) * noise)[600:]
+    guidance = guidance.rename(columns={"rain_mm": "model_rain_mm"})
+    options = {"budget": 2, "lead": 2, "test_from": None, "checkpoint": tmp_path}
+    result = tune(rain, "linear", guidance=guidance, **options)
+    on_test = scores_of(result, "default")["skill"][0]
+    assert on_test > 0.4
+    assert result.trials["skill"][0] == pytest.approx(on_test, abs=0.12)
+    with pytest.raises(hyeto.InputError, match="the data changed"):
+        tune(rain, "linear", guidance=guidance[1:], **options)
 
 
 @pytest.mark.parametrize(

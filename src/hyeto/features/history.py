@@ -62,9 +62,12 @@ class History:
     def seasons(self) -> Seasons:
         return self.keep("seasons", lambda: Seasons.of(self.record, MAX_LEAD[self.record.step]))
 
+    def is_known(self, until: int) -> BoolArray:
+        """Say which of the steps up to `until` can be learnt from."""
+        return ~np.isnan(self.known_at(self.rain, np.arange(until + 1), until))
+
     def count(self, until: int) -> int:
-        """Return how many rain values there are up to a step."""
-        return int(np.count_nonzero(~np.isnan(self.rain[: until + 1])))
+        return int(np.count_nonzero(self.is_known(until)))
 
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return what `compute` gave when it was first asked for under this key."""

@@ -25,6 +25,7 @@ Style = Literal["natural", "standard", "window", "pooled"]
 
 SEASON = "season"
 COMPONENTS = "rain_components"
+ALWAYS_KEPT = frozenset([SEASON, GUIDANCE, NEIGHBOURS])
 MAX_VARIABLES = 24
 MAX_VARIABLES_TO_CHOOSE_FROM = 64
 
@@ -52,7 +53,7 @@ class Inputs:
     The `natural` style keeps each variable's units. `standard` measures each against the spread
     of its season, and `window` lays those out as a sequence. `pooled` adds to `standard` what tells
     one station's climate from another's. `chosen`, if set, names the only of the gauge's own
-    columns, or whole inputs as `input_of` names them, to keep besides the season's.
+    columns, or whole inputs as `input_of` names them, to keep besides those `ALWAYS_KEPT`.
     """
 
     lags: Lags | None = None
@@ -74,7 +75,7 @@ class Inputs:
         values = np.hstack([shared.values, own.values])
         table = Table(shared.columns + own.columns, values, shared.window)
         if self.chosen is not None:
-            kept = {*self.chosen, SEASON, GUIDANCE, NEIGHBOURS}
+            kept = {*self.chosen, *ALWAYS_KEPT}
             table = table.where(lambda column: column.name in kept or input_of(column) in kept)
         return table.shuffled(history.shuffled) if history.shuffled else table
 

@@ -13,6 +13,7 @@ from hyeto.features.history import History, Target
 
 FOLD_STARTS = (0.4, 0.6, 0.8)
 """The shares of the known values that each fold's model is trained on."""
+_NEAR_ENOUGH = 0.15  # As a share of the known values.
 
 
 @dataclass(frozen=True)
@@ -53,14 +54,23 @@ def fold_ends(counts: np.ndarray, until: int, starts: Sequence[float] = FOLD_STA
     return sorted({*np.minimum(ends, until).tolist(), until})
 
 
+def station_ends(history: History, until: int, starts: Sequence[float] = FOLD_STARTS) -> list[int]:
+    """Return the last step of each fit at one station.
+
+    The network's own folds are taken where they suit it, so that it uses the freshest pooled fit.
+    """
+    known = history.is_known(until)
+    ends = fold_ends(known, until, starts)
+    shared = sorted(history.surroundings.learnt) if history.surroundings else []
+    if len(shared) != len(ends) or shared[-1] != until:
+        return ends
+    own_shares, shared_shares = np.cumsum(known)[[ends, shared]] / known.sum()
+    return shared if np.abs(own_shares - shared_shares).max() < _NEAR_ENOUGH else ends
+
+
 def fit_forward(model: Forecaster, history: History, target: Target, until: int) -> list[Fitted]:
     """Return the model fitted on ever more of the past, and last on all of it up to `until`."""
-    known = ~np.isnan(history.observed(np.arange(until + 1), 1, until))
-    ends = fold_ends(known, until)
-    if history.surroundings and len(shared := sorted(history.surroundings.learnt)) == len(ends):
-        # The network's own folds, where they suit this station, let it use the freshest pooled fit.
-        shares = np.cumsum(known)[np.minimum([ends, shared], until)] / known.sum()
-        ends = shared if shared[-1] == until and np.ptp(shares, axis=0).max() < 0.15 else ends
+    ends = station_ends(history, until)
     stages: list[Fitted] = []
     for end in track(ends, "Fitting", len(ends)):
         model = model.fit(history, target, end)

@@ -43,14 +43,10 @@ class Guided:
             yield _either(used, guided, plain)
 
 
-def guided_leads(history: History, target: Target, until: int) -> list[int]:
+def guided_leads(history: History, target: Target, until: int, margin: int = 1) -> list[int]:
     """Return the leads whose guidance has enough past cases, by `until`, to be used."""
-
-    def cases(lead: int) -> int:
-        observed = history.guided(lead).observed(np.arange(until + 1), target.length, until)
-        return int(np.count_nonzero(~np.isnan(observed)))
-
-    return [lead for lead in target.leads if cases(lead) >= FEWEST_GUIDED[history.record.step]]
+    fewest = margin * FEWEST_GUIDED[history.record.step]
+    return [lead for lead in target.leads if history.guided(lead).count(until) >= fewest]
 
 
 def with_guidance(

@@ -133,7 +133,7 @@ def tune(
     first, default = first_test_step(job, test_from), job.models[0].recipe
     # The search is handed no step of the test years, so it cannot use one.
     with using(jobs):
-        folds = Folds.of(job.record.between(0, first), job.request.lead)
+        folds = Folds.of(job.record.between(0, first), job.models[0])
     journal = None
     try:
         with using(jobs, job.scheduler):

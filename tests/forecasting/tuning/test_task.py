@@ -9,7 +9,8 @@ from hyeto.features.inputs import input_of
 from hyeto.features.table import Table
 from hyeto.forecasting.catalog import MODELS
 from hyeto.forecasting.models import Model
-from hyeto.forecasting.tuning.folds import Folds, search_ends
+from hyeto.forecasting.recipe import Request
+from hyeto.forecasting.tuning.folds import Folds
 from hyeto.forecasting.tuning.journal import Journal
 from hyeto.forecasting.tuning.task import Task
 from hyeto.optimize.evaluation import Outcome
@@ -18,12 +19,13 @@ from hyeto.optimize.trials import Candidate, settings_at
 
 def task_of(model, table=None):
     table = planted(240, 4) if table is None else table
-    return Task.of(hyeto.Recipe(model=model), Folds.of(hyeto.read(table), lead=2))
+    recipe = hyeto.Recipe(model=model, forecast=Request(lead=2))
+    return Task.of(recipe, Folds.of(hyeto.read(table), Model(model, recipe)))
 
 
 def features_of(task, candidate):
     inputs = Model("", task.recipe_of(candidate)).inputs
-    table = inputs.table(task.folds.histories[0], task.folds.target, 200, "natural")
+    table = inputs.table(task.folds.strands[0].history, task.folds.target, 200, "natural")
     return [column for column in table.columns if column.variable != "season"]
 
 
@@ -65,7 +67,7 @@ def test_any_variable_of_a_wide_table_can_be_chosen():
 def test_the_search_never_sees_the_checking_fold():
     table = planted(240, 4)
     task = task_of("modwt+linear", table)
-    last_seen = search_ends(task.folds.histories[0])[-2]
+    last_seen = task.folds.strands[0].ends[-2]
     before = task.fitness(task.default), task.suggestions()
     table.loc[last_seen + 1 :, ["rain_mm", "x0"]] *= 1.7
     task = task_of("modwt+linear", table)
@@ -81,7 +83,7 @@ def test_what_is_kept_between_candidates_is_bounded():
     task = task_of("modwt(wavelet=haar)+linear")
     for level in range(1, 5):
         task.fitness(Candidate({"modwt.level": level}, ("x0",)))
-    assert not any(isinstance(kept, Table) for kept in task.folds.histories[0]._kept.values())
+    assert not any(isinstance(kept, Table) for kept in task.folds.strands[0].history._kept.values())
     # Components are kept, being slow to make, so their settings must take only a few values.
     spaces = [entry.space.values() for entry in DECOMPOSITIONS.values()]
     assert not any(isinstance(setting, Real) for space in spaces for setting in space)

@@ -12,13 +12,12 @@ from hyeto.core.errors import InputError
 from hyeto.core.space import Space
 from hyeto.core.spec import parse
 from hyeto.decompose.catalog import DECOMPOSITIONS
-from hyeto.features.history import History
-from hyeto.features.inputs import COMPONENTS, SEASON, Inputs, Style, input_of
+from hyeto.features.inputs import ALWAYS_KEPT, COMPONENTS, Inputs, Style, input_of
 from hyeto.features.table import Table
 from hyeto.forecasting.catalog import MODELS
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe
-from hyeto.forecasting.tuning.folds import Folds, search_ends
+from hyeto.forecasting.tuning.folds import Folds, Strand
 from hyeto.models.base import Scale
 from hyeto.models.shallow.screening import strongest_inputs
 from hyeto.optimize.trials import Candidate
@@ -26,7 +25,6 @@ from hyeto.records.record import RAIN
 
 _LUCK = 0.2
 _MOST_SUGGESTED = 4
-_FIXED = ("climatology", "persistence")
 
 
 @dataclass(frozen=True)
@@ -46,9 +44,10 @@ class Task:
 
     @classmethod
     def of(cls, recipe: Recipe, folds: Folds) -> Self:
-        if (name := recipe.parts()[1].name) in _FIXED:
+        if not Model(recipe.model, recipe).has_inputs:
             raise InputError(
-                f"{name} has no inputs or settings to tune. Choose another --model, such as auto."
+                f"{recipe.parts()[1].name} has no inputs or settings to tune. "
+                "Choose another --model, such as auto."
             )
         space: dict[str, Any] = {}
         defaults = {}
@@ -60,10 +59,10 @@ class Task:
                 if name not in typed.settings:
                     space[f"{part.name}.{name}"] = setting
                     defaults[f"{part.name}.{name}"] = getattr(method, name)
-        offered = (name for history in folds.histories for name in _offered(recipe, folds, history))
+        offered = (name for strand in folds.strands for name in _offered(recipe, strand))
         # What luck can give a useless input shrinks with the number of values scored.
-        ends = search_ends(folds.histories[0])
-        scored = np.count_nonzero(~np.isnan(folds.histories[0].rain[ends[1] : ends[-2]]))
+        first = folds.strands[0]
+        scored = np.count_nonzero(first.history.is_known(first.ends[-2] - 1)[first.ends[1] :])
         default = Candidate(defaults, tuple(dict.fromkeys(offered)))
         return cls(recipe, folds, space, default, _LUCK / scored)
 
@@ -80,7 +79,7 @@ class Task:
             tables["decomposition" if method in DECOMPOSITIONS else "estimator"][setting] = value
         inputs = None
         if candidate.inputs != self.default.inputs:
-            inputs = (COMPONENTS,) * _is_summed(self.recipe) + candidate.inputs
+            inputs = (COMPONENTS,) * _inputs(self.recipe).is_summed + candidate.inputs
         return replace(self.recipe, inputs=inputs, **tables)
 
     def fitness(self, candidate: Candidate) -> float:
@@ -96,9 +95,9 @@ class Task:
 
         From a random mask of dozens of inputs, a search is slow to find so small a set.
         """
-        history = self.folds.histories[0]
-        until = search_ends(history)[-2]
-        table, origins = _table(self.recipe, self.folds, history), np.arange(until)
+        strand = self.folds.strands[0]
+        history, until = strand.history, strand.ends[-2]
+        table, origins = _table(self.recipe, strand), np.arange(until)
         rain = history.normals(until).score(history.rain[1 : until + 1], origins + 1, origins)
         names = [input_of(column) for column in table.columns]
         offered, known = np.isin(names, self.default.inputs), ~np.isnan(rain)
@@ -115,26 +114,24 @@ class Task:
         ]
 
 
-def _offered(recipe: Recipe, folds: Folds, history: History) -> Iterator[str]:
+def _offered(recipe: Recipe, strand: Strand) -> Iterator[str]:
     """Yield the inputs that the model reads. Those of a sum of components read no other rain."""
-    table, summed = _table(recipe, folds, history), _is_summed(recipe)
+    table = _table(recipe, strand)
+    fixed = {*ALWAYS_KEPT, RAIN} if _inputs(recipe).is_summed else ALWAYS_KEPT
     for column, used in zip(table.columns, np.count_nonzero(table.values, axis=0), strict=True):
-        if used and column.variable != SEASON and not (summed and column.variable == RAIN):
+        if used and column.variable not in fixed:
             yield input_of(column)
 
 
-def _table(recipe: Recipe, folds: Folds, history: History) -> Table:
+def _table(recipe: Recipe, strand: Strand) -> Table:
     """Return every feature of the default model at the end of the search folds, unscreened."""
-    inputs, estimator = Model(recipe.model, recipe).inputs, recipe.parts()[1]
+    inputs, estimator = _inputs(recipe), recipe.parts()[1]
     style: Style = "window" if hasattr(MODELS[estimator.name].load(), "window") else "standard"
-    until = search_ends(history)[-2]
-    screened = inputs.table(history, folds.target, until, style)
-    everything = (*map(input_of, screened.columns), *history.record.predictors)
-    return Inputs(inputs.lags, inputs.decomposition, everything).table(
-        history, folds.target, until, style
-    )
+    where = strand.history, strand.target, strand.ends[-2], style
+    screened = inputs.table(*where)
+    everything = (*map(input_of, screened.columns), *strand.history.record.predictors)
+    return Inputs(inputs.lags, inputs.decomposition, everything).table(*where)
 
 
-def _is_summed(recipe: Recipe) -> bool:
-    decomposition = recipe.parts()[0]
-    return bool(decomposition and decomposition.settings.get("mode") == "sum")
+def _inputs(recipe: Recipe) -> Inputs:
+    return Model(recipe.model, recipe).inputs
