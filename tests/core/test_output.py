@@ -1,18 +1,41 @@
 import errno
+import io
 import os
 
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from hyeto.core.csv_text import csv_bytes
 from hyeto.core.errors import InputError
-from hyeto.core.output import check_folder, csv_bytes, write_files
+from hyeto.core.output import check_folder, write_files
 
 
 def test_text_that_a_spreadsheet_would_run_is_kept_as_text():
     table = pd.DataFrame(
         {"station": ["=1+1", "-x", "Perth", None], "@cmd": [-1.5, 0.0, None, -1e-9]}
     )
-    assert csv_bytes(table) == b"station,'@cmd\n'=1+1,-1.5\n'-x,0.0\nPerth,\n,0.0\n"
+    assert csv_bytes(table) == b"station,'@cmd\n'=1+1,-1.5\n'-x,0\nPerth,\n,0\n"
+
+
+@given(
+    st.lists(
+        st.tuples(
+            st.text(
+                'a ,"\n\r;é',
+            ).map("a".__add__),
+            st.floats(-1e9, 1e9) | st.just(float("nan")),
+        ),
+        min_size=1,
+    )
+)
+def test_pandas_reads_back_what_was_written(rows):
+    table = pd.DataFrame(rows, columns=['a, "name"', "x"]).assign(
+        whole=2.0, count=3, flag=True, date=pd.Timestamp("1850-02-28")
+    )
+    read = pd.read_csv(io.BytesIO(csv_bytes(table)), parse_dates=["date"])
+    pd.testing.assert_frame_equal(read, table, atol=1e-6)
 
 
 def test_a_full_disk_leaves_earlier_outputs_as_they_were(tmp_path, monkeypatch):

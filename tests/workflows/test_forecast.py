@@ -139,3 +139,13 @@ def test_the_numbers_do_not_depend_on_the_cores(stations):
     pd.testing.assert_frame_equal(one.hindcast, two.hindcast, check_exact=True)
     pd.testing.assert_frame_equal(one.scores, two.scores, check_exact=True)
     assert not one.hindcast.equals(hyeto.compare(frame, ["auto", "elm"], seed=1, jobs=1).hindcast)
+
+
+def test_a_rerun_without_a_report_leaves_none_that_tells_of_older_tables(tmp_path):
+    result = hyeto.forecast(weather(100), "climatology")
+    report = tmp_path / "report.html"
+    report.write_text("of something else")
+    result.write(tmp_path, report=False)
+    assert report.exists()
+    result.write(tmp_path, report=False)
+    assert not report.exists()

@@ -3,8 +3,8 @@
 import re
 import unicodedata
 
+from hyeto.core.csv_text import csv_bytes
 from hyeto.core.errors import InputError
-from hyeto.core.output import csv_bytes
 from hyeto.report.page import Chart, Page
 from hyeto.report.style import styled, to_bytes
 

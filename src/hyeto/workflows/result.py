@@ -10,8 +10,9 @@ from typing import ClassVar
 
 import pandas as pd
 
+from hyeto.core.csv_text import csv_parts
 from hyeto.core.errors import InputError
-from hyeto.core.output import csv_bytes, write_files
+from hyeto.core.output import Content, write_files
 from hyeto.records.record import Record
 from hyeto.report.page import Page
 
@@ -81,7 +82,7 @@ class Result(ABC):
         if figures not in (None, *FIGURE_FORMATS):
             raise InputError(f"Cannot save figures as {figures!r}. Choose pdf, svg or png.")
         tables = self.tables() | ({"failures": self.failures} if len(self.failures) else {})
-        files = {f"{stem}.csv": csv_bytes(table) for stem, table in tables.items()}
+        files: dict[str, Content] = {f"{stem}.csv": csv_parts(x) for stem, x in tables.items()}
         files |= {name: text.encode() for name, text in self.texts().items()}
         if formats:
             from hyeto.report.geodata import geodata_files
@@ -95,6 +96,8 @@ class Result(ABC):
 
             files |= figure_files(self.page(), figures)
         stale = [f"{stem}.csv" for stem in ("failures", *self.sometimes)]
+        if all(Path(folder, f"{stem}.csv").is_file() for stem in self.tables()):
+            stale.append("report.html")  # It tells of the tables that are being replaced.
         return write_files(Path(folder), files, inputs=self.sources, stale=stale)
 
     def __repr__(self) -> str:
