@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -60,8 +61,8 @@ class Job:
         **reading: Any,
     ) -> "Job":
         """Settle each setting: the argument, or else the first recipe's, or else the default."""
-        recipes = listed(recipe)
-        models = [*map(_from_recipe, recipes), *_from_specs(model)] or _from_specs("auto")
+        recipes = _with_names(recipe)
+        models = [*starmap(_from_recipe, recipes), *_from_specs(model)] or _from_specs("auto")
         first = models[0].recipe
         request = _changed(first.forecast, lead=lead, wet=wet, exceed=listed(exceed) or None)
         options = _changed(first.reader, **msgspec.to_builtins(ReadOptions.of(**reading)))
@@ -105,7 +106,7 @@ class Job:
         if forgotten:
             note = f"The recipe was made with {' and '.join(forgotten)}, which this run lacks."
             record = replace(record, notes=(note, *record.notes))
-        paths = tuple(Path(each) for each in recipes if not isinstance(each, Recipe))
+        paths = tuple(Path(each) for _, each in recipes if not isinstance(each, Recipe))
         return cls(record, _named_apart(models), request, record.sources + paths, scheduler)
 
 
@@ -136,16 +137,20 @@ def _plain(value: Any) -> Any:
     return value.item() if isinstance(value, np.generic) else str(value)
 
 
-def _from_recipe(recipe: Recipe | str | PathLike[str]) -> Model:
+def _with_names(given: Several) -> list[tuple[str | None, Any]]:
+    """Pair each model or recipe with the name that a dict gives it."""
+    return list(given.items()) if isinstance(given, Mapping) else [(None, x) for x in listed(given)]
+
+
+def _from_recipe(name: str | None, recipe: Recipe | str | PathLike[str]) -> Model:
     if isinstance(recipe, Recipe):
-        return Model(recipe.model, recipe)
-    return Model(Path(recipe).stem, Recipe.load(Path(recipe)))
+        return Model(name or recipe.model, recipe)
+    return Model(name or Path(recipe).stem, Recipe.load(Path(recipe)))
 
 
 def _from_specs(model: Several) -> list[Model]:
-    pairs = model.items() if isinstance(model, Mapping) else [(None, m) for m in listed(model)]
     models = []
-    for name, each in pairs:
+    for name, each in _with_names(model):
         if isinstance(each, str):
             models.append(Model(name or each, Recipe(model=each)))
         elif all(hasattr(each, method) for method in ("fit", "predict", "get_params")):

@@ -53,6 +53,7 @@ class DownscaleResult(Result):
     change: pd.DataFrame
     outside: pd.DataFrame
     record: Record
+    fields: Sequence[str]
     test_from: pd.Timestamp
     wet_mm: float
     notes: Sequence[str]
@@ -111,7 +112,7 @@ def downscale(
         method, name = QuantileMapping(), model or "auto"
         notes.append("Without --guidance, the climate model's own rain was quantile-mapped.")
 
-    whole = record
+    whole, chosen = record, []
     if isinstance(method, QuantileMapping):
         if not projections:
             raise InputError(
@@ -138,6 +139,7 @@ def downscale(
     return DownscaleResult(
         **tables,
         record=whole,
+        fields=chosen,
         test_from=record.dates[first],
         wet_mm=wet,
         notes=[*dict.fromkeys(notes), *(f"{m} failed at {s}: {why}" for s, m, why in failures)],
