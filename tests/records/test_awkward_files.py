@@ -136,12 +136,77 @@ def test_a_counter_that_slips_back_is_no_storm(read_text, hours):
     np.testing.assert_allclose(record.values(), expected, atol=1e-6)
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "cp1253", "gbk"])
-def test_other_code_pages_keep_their_numbers_and_get_a_note(read_text, assert_rain, days, encoding):
-    name = {"cp1251": "Москва", "cp1253": "Αθήνα", "gbk": "北京"}[encoding]
-    record = read_text("station,date,rain_mm", *rows(days, name + ",{d:%F},{v}"), encoding=encoding)
-    assert_rain(record, days)
-    assert "use UTF-8" in record.notes[0]
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("Windows-1251", "Москва"),
+        ("cp1253", "Αθήνα"),
+        ("cp1254", "Şanlıurfa"),  # noqa: RUF001
+        ("ISO-8859-2", "Łódź"),
+        ("gbk", "北京"),
+        ("shift_jis", "東京"),
+    ],
+)
+def test_other_code_pages(read_text, assert_rain, days, tmp_path, encoding, name):
+    lines = ["station,date,rain_mm", *rows(days, name + ",{d:%F},{v}")]
+    unsaid = read_text(*lines, encoding=encoding)
+    assert_rain(unsaid, days)
+    assert "--encoding" in unsaid.notes[0]
+    # The option holds for the files beside the record, and leaves Unicode alone.
+    places = tmp_path / "stations.csv"
+    for saved_as in (encoding, "utf-8"):
+        places.write_text(f"station,lat,lon\nOther,1,2\n{name},50,30\n", encoding=saved_as)
+        record = read(tmp_path / "gauge.csv", encoding=encoding, stations=places)
+        assert (record.stations, record.notes) == ([name], ())
+        assert record.data["latitude"].item() == 50
+
+
+def test_a_name_in_another_script_is_not_matched_by_its_number(read_text, days):
+    with pytest.raises(InputError, match="there is no station"):
+        read_text("station,date,rain_mm", *rows(days, "Казань 1,{d:%F},{v}"), station="Москва 1")
+
+
+@pytest.mark.parametrize("place", ["12.25 S,130.5 W", "12°15'S,130°30'W", "-12.25,-130.5"])
+def test_a_position_beside_the_rain_keeps_its_hemisphere(read_text, days, place):
+    data = read_text("date,rain_mm,lat,lon", *rows(days[:9], "{d:%F},{v}," + place)).data
+    assert (data["latitude"].item(), data["longitude"].item()) == (-12.25, -130.5)
+
+
+@pytest.mark.parametrize("dry", [None, "", "-"])
+def test_a_diary_of_wet_days_must_be_declared(read_text, days, dry):
+    wet = days[days > 0]
+    rain = days[wet.index[0] : wet.index[-1]].copy()
+    written = wet if dry is None else rain
+    lines = ["date,rain_mm", *(f"{date:%F},{depth or dry}" for date, depth in written.items())]
+    lines.append("2021-01-05,")
+    code = 1 + written.index.get_loc(wet.index[5])
+    lines[code], rain[wet.index[5]] = f"{wet.index[5]:%F},-999", np.nan
+    with pytest.raises(InputError, match="--blank dry"):
+        read_text(*lines)
+    for blank, expected in {"dry": rain, "missing": rain.replace(0, np.nan)}.items():
+        values = read_text(*lines, blank=blank).values()
+        np.testing.assert_array_equal(values[: len(rain)], expected)
+        assert np.isnan(values[-1])
+
+
+def test_a_total_of_the_month_so_far_is_known_by_its_values(read_text, days):
+    days = days.copy()
+    days["2019-03"], days["2019-03-05"], days["2019-04-01"] = 0, 2, 30
+    so_far = days.groupby(days.index.to_period("M")).cumsum()
+    record = read_text("date,rain_mm", *rows(so_far, "{d:%F},{v}"))
+    np.testing.assert_allclose(record.values()[1:], days[1:], atol=1e-6)
+
+
+@pytest.mark.parametrize("period", ["W", "MS"])
+def test_days_that_share_a_total_evenly_are_no_running_total(assert_rain, days, period):
+    shared = days.resample(period).transform("mean")
+    assert_rain(read(shared), shared)
+
+
+def test_a_counter_row_that_comes_twice_keeps_its_rain(read_text, hours):
+    lines = rows(hours.cumsum(), "{d},{v}")
+    record = read_text("time,rain", *lines, *lines[500:600])
+    np.testing.assert_allclose(record.values()[1:], by_day(hours).sum()[1:], atol=1e-6)
 
 
 def test_footnotes_under_plain_columns(read_text, assert_rain, days):

@@ -126,6 +126,11 @@ def test_sample(read_text, name):
     np.testing.assert_allclose(record.values(), rain)
 
 
+def test_noaa_decimals_are_not_tenths_once_a_spreadsheet_has_saved_them(read_text):
+    record = read_text("STATION;NAME;DATE;PRCP", "US1;A;2020-01-01;1,2", "US1;A;2020-01-02;3")
+    np.testing.assert_array_equal(record.values(), [1.2, 3])
+
+
 def test_a_failed_check_is_a_finding(read_text):
     (finding,) = read_text(SAMPLES["ecad"][0]).findings
     assert (finding.first.day, finding.last.day) == (2, 2)

@@ -200,6 +200,16 @@ def test_the_target_is_left_out_and_good_guidance_is_not(gauge):
     assert all(f"{name!r} is the rain that fell" in " ".join(guidance.notes) for name in copies)
 
 
+@pytest.mark.parametrize("drop", ["issued", "lead"])
+def test_totals_since_the_run_began_are_refused(gauge, drop):
+    table = pd.DataFrame({"issued": np.repeat(DAYS[:50], 3), "lead": [1, 2, 3] * 50})
+    table["date"] = table["issued"] + pd.to_timedelta(table["lead"], "D")
+    table, steps = table.drop(columns=drop), rain(1, (50, 3))
+    assert list(read_guidance(table.assign(tp=steps.ravel()), gauge).data) == ["tp"]
+    with pytest.raises(hyeto.InputError, match="total since the run began"):
+        read_guidance(table.assign(tp=steps.cumsum(axis=1).ravel()), gauge)
+
+
 @pytest.mark.parametrize(
     ("columns", "message"),
     [

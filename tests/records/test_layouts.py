@@ -281,6 +281,6 @@ def test_any_spelling_and_row_order_give_the_same_rain(
     path = tmp_path_factory.mktemp("spelling") / "gauge.txt"
     shuffled = series.sample(frac=1, random_state=seed)
     shuffled.to_csv(path, sep=marks[0], decimal=marks[1], date_format=form, na_rep=gap)
-    record = read(path)
+    record = read(path, blank="missing")
     assert record.dates.equals(dates)
     np.testing.assert_array_equal(record.values(), series)

@@ -115,6 +115,7 @@ def test_the_native_files_agree_with_the_table_made_from_them(shared_data):
         ({"predictors": "absent.csv"}, "no such file"),
         ({"predictors": counter(MONTHS - pd.DateOffset(years=40))}, "runs from 1950-01"),
         ({"predictors": counter(MONTHS).assign(x="warm")}, "no column holds numbers"),
+        ({"predictors": counter(MONTHS.repeat(2))}, "several values on each of 240 dates"),
         ({"predictors": counter(MONTHS), "delay": -1}, "delay"),
     ],
 )

@@ -113,6 +113,18 @@ def test_a_log_of_tips(read_text):
     np.testing.assert_allclose(record.values(), [0.6, 0, 0.4])
 
 
+def test_an_outage_in_a_log_of_tips_is_not_dry_but_a_dry_season_is():
+    seconds = np.random.default_rng(0).integers(0, 3 * 365 * 86400, 3000)
+    tips = pd.Series(0.2, pd.Timestamp("2019") + pd.to_timedelta(np.sort(seconds), "s"))
+    seasonal = read(tips[~tips.index.month.isin([5, 6, 7, 8])])
+    assert not np.isnan(seasonal.values()).any()
+    record = read(tips.drop(tips["2020-05":"2020-08"].index))
+    rain = pd.Series(record.values(), record.dates)
+    assert rain["2020-05":"2020-08"].isna().all()
+    assert rain["2019"].notna().all()
+    assert "outage" in record.findings[0].action
+
+
 def test_only_whole_months_have_a_total(days, months):
     rain = days["2019-01-02":"2019-06-29"].drop(days["2019-03":"2019-03"].index)
     rain["2019-04-10"] = np.nan

@@ -118,6 +118,8 @@ def test_options():
         {"colour": "red"},
         {"step": "week"},
         {"units": "buckets"},
+        {"encoding": "runes"},
+        {"blank": "wet"},
         {"timezone": "Mars/Olympus"},
         {"day_ends": "breakfast"},
         {"issued": "soon"},

@@ -61,6 +61,12 @@ def test_a_common_bad_value_asks_for_missing(read_text, cell):
     assert np.isnan(read_text(*lines, missing=cell).values()).sum() == 5
 
 
+@pytest.mark.parametrize(("mark", "depths"), [("0.0", [NAN, NAN, 1]), ("T", [0, NAN, 1])])
+def test_a_mark_for_a_gap_is_a_number_or_a_word(read_text, mark, depths):
+    cells = ["0", "T" if mark == "T" else "0.00", 1]
+    np.testing.assert_array_equal(read_text(*table(*cells), missing=mark).values(), depths)
+
+
 def test_a_pressure_of_999_is_kept_and_a_temperature_is_not(read_text):
     cells = ["0;999.9;3", "1;1003.1;999.9", "2;-9999;4", "0;997.0;-99"]
     record = read_text(*table(*cells, header="date;rain_mm;pressure;tmax"))
@@ -113,6 +119,12 @@ def test_other_units_are_not_assumed_to_be_mm(days, scale, places, unit):
     assert "mm was assumed" in read(days).notes[0]
 
 
+def test_tenths_of_a_drizzly_climate_are_not_assumed_to_be_mm(days):
+    with pytest.raises(InputError, match=r"--units 0\.1mm"):
+        read((days * 5).round())
+    assert read((days * 3).round()).data.attrs["unit"] == "mm (assumed)"
+
+
 def test_day_and_month_are_never_guessed(read_text):
     lines = ["date,rain_mm", "01/02/2020,1", "02/02/2020,2", "03/02/2020,0"]
     with pytest.raises(InputError, match=r"line 2: .*--date-format"):
@@ -163,6 +175,7 @@ def test_the_later_of_two_values_is_kept_and_both_are_reported(read_text):
         (table(*range(20, 60), header="date;x"), "--rain"),
         (table("1;2", "0;0", header="date;rain;precip"), "'rain', 'precip' are all named as rain"),
         (table("", "NA", -999), "every rain value is missing"),
+        (["date;rain", "2020-01;850", "2020-02;1.234"], "line 3: the point in '1.234'"),
         (table("1,234", 5), "line 2: the comma in '1,234'"),
         (["date,rain", "2020-01-01,0", "2020-01-02,1,5"], "line 3: there are more values"),
         (["date,rain", "2020-01-01,1,5", "2020-01-02,0"], "line 2: there are more values"),

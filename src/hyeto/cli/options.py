@@ -85,6 +85,13 @@ def reading(
     missing: Annotated[
         list[str] | None, Option(metavar="VALUE", help="A value that marks a gap. Repeatable.")
     ] = None,
+    blank: Annotated[
+        Literal["dry", "missing"] | None,
+        Option(case_sensitive=False, help="dry: only days with rain were written down."),
+    ] = None,
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="The code page of non-Unicode text: cp1251, gbk...")
+    ] = None,
     station: Annotated[
         list[str] | None, Option(metavar="NAME", help="Use only this station. Repeatable.")
     ] = None,

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import IntArray
+from hyeto.records.days import date_of
 from hyeto.records.record import Finding
 
 STATION_LEFT_OUT = "station left out"
@@ -26,7 +27,7 @@ class Fault(NamedTuple):
         return cls(rows["station"].to_numpy(), rows["day"].to_numpy(), finding, action)
 
 
-def findings_of(fault: Fault, names: Sequence[str], monthly: bool) -> Iterator[Finding]:
+def fault_findings(fault: Fault, names: Sequence[str], monthly: bool) -> Iterator[Finding]:
     """Return a finding for each run of successive steps, or one in all where runs are many."""
     if not len(fault.days):
         return
@@ -40,5 +41,8 @@ def findings_of(fault: Fault, names: Sequence[str], monthly: bool) -> Iterator[F
             yield Finding(names[station], date_of(first), date_of(last), finding, fault.action)
 
 
-def date_of(day: int) -> pd.Timestamp:
-    return pd.Timestamp(np.datetime64(int(day), "D"))
+def left_out_everywhere(stations: Sequence[str], reasons: Sequence[str]) -> list[Finding]:
+    """Return the findings about columns, which have no dates and concern every station."""
+    return [
+        Finding(station, None, None, why, "left out") for station in stations for why in reasons
+    ]

@@ -6,10 +6,10 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
+from hyeto.records.days import dates_of, month_lengths, month_starts, months_of
 from hyeto.records.record import RAIN, Record
-from hyeto.records.tables.dates import first_days, months_of
 
-_LEAST_SHARE_FOR_A_MEAN = 0.8
+LEAST_SHARE_FOR_A_MEAN = 0.8
 
 
 def sum_to_months(record: Record) -> Record:
@@ -22,10 +22,9 @@ def sum_to_months(record: Record) -> Record:
     grids = {name: monthly_means(days, record.data[name].data) for name in record.predictors}
     grids = {RAIN: monthly_rain(record), **grids}
     variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
-    months = np.unique(months_of(days))
-    time = months.astype("datetime64[M]").astype("datetime64[s]")
+    time = dates_of(np.unique(month_starts(days)))
     data = record.data.drop_dims("time").assign_coords(time=time).assign(variables)
-    if days[-1] + 1 < first_days(months[-1:] + 1)[0]:
+    if not record.dates[-1].is_month_end:
         data = data.isel(time=slice(-1))
     if data[RAIN].isnull().all():
         raise InputError("No month has rain values for all its days. Leave out --step month.")
@@ -50,12 +49,12 @@ def monthly_sums(days: IntArray, values: FloatArray) -> FloatArray:
 def monthly_means(days: IntArray, values: FloatArray) -> FloatArray:
     """Return the mean of each month that the days touch, NaN unless most of it is known."""
     sums, counts, lengths = _sums(days, values)
-    return sums / np.where(counts >= _LEAST_SHARE_FOR_A_MEAN * lengths, counts, np.nan)
+    return sums / np.where(counts >= LEAST_SHARE_FOR_A_MEAN * lengths, counts, np.nan)
 
 
 def _sums(days: IntArray, values: FloatArray) -> tuple[FloatArray, IntArray, IntArray]:
     months, starts = np.unique(months_of(days), return_index=True)
-    lengths = (first_days(months + 1) - first_days(months))[:, None]
+    lengths = month_lengths(months)[:, None]
     counts = np.add.reduceat(np.isfinite(values), starts, dtype=int)
     return np.add.reduceat(np.nan_to_num(values), starts), counts, lengths
 

@@ -19,11 +19,13 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     date_format: str | None = None
     units: str | None = None
     missing: tuple[str, ...] = ()
+    blank: Literal["dry", "missing"] | None = None
     station: tuple[str, ...] = ()
     step: Step | None = None
     day_ends: str | None = None
     timezone: str | None = None
     stamped: Literal["start", "end"] | None = None
+    encoding: str | None = None
     delay: Annotated[int, msgspec.Meta(ge=0, le=730)] | None = None
 
     @classmethod

@@ -1,28 +1,32 @@
 """The one way in: files, pandas objects and xarray objects to a Record."""
 
-import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from hyeto.core.errors import InputError
 from hyeto.records.beyond.positions import with_positions
-from hyeto.records.findings import STATION_LEFT_OUT, date_of
+from hyeto.records.beyond.predictors import with_predictors
+from hyeto.records.days import date_of
+from hyeto.records.decoding import code_page
+from hyeto.records.errors import NoTableError
+from hyeto.records.findings import STATION_LEFT_OUT
 from hyeto.records.months import sum_to_months
 from hyeto.records.options import ReadOptions, iso_date, month_known_by
 from hyeto.records.record import RAIN, Record
+from hyeto.records.sources import each_source, path_of, paths_of, source_tables
 from hyeto.records.tables.assembly import assemble
 from hyeto.records.tables.clocks import day_end_s
-from hyeto.records.tables.depths import check_assumed_mm
-from hyeto.records.tables.files import file_stem, file_tables
+from hyeto.records.tables.dry_days import check_has_dry_days
+from hyeto.records.tables.files import file_stem
 from hyeto.records.tables.joining import choose_stations, join, join_parts
-from hyeto.records.tables.objects import dataset_table, frame_table, series_table
+from hyeto.records.tables.rain_unit import check_assumed_mm
 from hyeto.records.tables.readings import Readings, read_table
-from hyeto.records.tables.table import NoTableError, Table, listed
+from hyeto.records.tables.table import Table, quoted
+from hyeto.records.tables.units import ASSUMED_MM
 
 
 def read(
@@ -41,7 +45,9 @@ def read(
     of ReadOptions. A Record passes through, with these, `station` and `step` applied.
     """
     settings = ReadOptions.of(**options)
+    # These two are refused even where the source has no use for them.
     day_end_s(settings.day_ends)
+    encoding = settings.encoding and code_page(settings.encoding)
     last = None if issued is None else iso_date(issued, "--issued")
     sources = each_source(source)
     if len(sources) == 1 and isinstance(sources[0], Record):
@@ -50,22 +56,15 @@ def read(
         record = _from_sources(sources, settings, last)
     if record.step == "month" and last is not None and (ended := month_known_by(last)) < last:
         return read(source, issued=ended, stations=stations, predictors=predictors, **options)
+    if encoding:
+        record = replace(record, encoding=encoding)
     if stations is not None:
         record = with_positions(record, stations)
     if settings.step == "day" and record.step == "month":
         raise InputError("The record is monthly, and has no days. Leave out --step day.")
     if settings.step == "month" and record.step == "day":
         record = sum_to_months(record)
-    if predictors is None:
-        return record
-    from hyeto.records.beyond.predictors import with_predictors  # It reads through this module.
-
-    return with_predictors(record, predictors, settings)
-
-
-def each_source(source: Any) -> list[Any]:
-    """Return one source, or a list or tuple of them, as a list."""
-    return list(source) if isinstance(source, list | tuple) else [source]
+    return record if predictors is None else with_predictors(record, predictors, settings)
 
 
 def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp | None) -> Record:
@@ -73,57 +72,52 @@ def _from_sources(sources: list[Any], options: ReadOptions, last: pd.Timestamp |
         raise InputError("No record was given. Give a file, or a pandas or xarray object.")
     notes: list[str] = []
     last_day = None if last is None else (last - date_of(0)).days
-    pieces, refused = [], {}
-    for source in sources:
-        is_file = isinstance(source, str | os.PathLike)
-        stem = file_stem(Path(source)) if is_file else "gauge"
-        try:
-            parts = _parts(source_tables(source, notes), options, last_day, notes)
-            pieces += join_parts(parts, stem, notes)
-        except InputError as error:
-            refused[stem] = _told_apart(error, source, sources)
-            if not (is_file and Path(source).is_file()) or len(refused) > len(sources) / 2:
-                raise refused[stem] from None
-    if not pieces and refused:
-        raise next(iter(refused.values()))
-    if not pieces:
+    pieces, refused = _pieces(sources, options, last_day, notes)
+    if not pieces and not refused:
         raise InputError(f"The record starts after --issued {last:%Y-%m-%d}. Give a later date.")
-    record = assemble(join(pieces, options, notes), notes)
+    record = assemble(join(pieces, options, notes), notes) if pieces else None
     # A file is done without only where each is a station: a lost piece would harm them all.
-    if refused and not 1 < len(pieces) == len(record.stations):
+    if record is None or (refused and not 1 < len(pieces) == len(record.stations)):
         raise next(iter(refused.values()))
     notes += [f"{stem} was left out. {error}" for stem, error in refused.items()]
-    record = replace(record, left_out={stem: str(error) for stem, error in refused.items()})
+    if record.step == "day" and not options.blank:
+        check_has_dry_days(record.data[RAIN].data, pieces[0].source)
     _check_assumed_units(record, pieces, notes)
-    paths = tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike))
-    record = replace(record, notes=tuple(dict.fromkeys(notes)), sources=paths)
+    record = replace(
+        record,
+        notes=tuple(dict.fromkeys(notes)),
+        sources=paths_of(sources),
+        left_out={stem: str(error) for stem, error in refused.items()},
+    )
     return _without_empty_stations(record)
 
 
-def _told_apart(error: InputError, source: Any, sources: list[Any]) -> InputError:
+def _pieces(
+    sources: list[Any], options: ReadOptions, last_day: int | None, notes: list[str]
+) -> tuple[list[Readings], dict[str, InputError]]:
+    """Return what the sources hold, and by their stems the files that are bad, if few are."""
+    pieces, refused = [], {}
+    for source in sources:
+        path = path_of(source)
+        stem = file_stem(path) if path else "gauge"
+        try:
+            tables = source_tables(source, options.encoding, notes)
+            pieces += join_parts(_parts(tables, options, last_day, notes), stem, notes)
+        except InputError as error:
+            if not (path and path.is_file()):
+                raise
+            refused[stem] = _told_apart(error, path, sources)
+            if len(refused) > len(sources) / 2:
+                raise refused[stem] from None
+    return pieces, refused
+
+
+def _told_apart(error: InputError, path: Path, sources: list[Any]) -> InputError:
     """Add the folder to an error about one of several files of the same name."""
-    names = [Path(each).name for each in sources if isinstance(each, str | os.PathLike)]
-    if any(str(error).startswith(name) for name in names if names.count(name) > 1):
-        return InputError(f"{Path(source).parent.name}/{error}")
+    namesakes = sum(other.name == path.name for other in paths_of(sources))
+    if namesakes > 1 and str(error).startswith(path.name):
+        return InputError(f"{path.parent.name}/{error}")
     return error
-
-
-def source_tables(source: Any, notes: list[str]) -> list[Table]:
-    """Return the tables in one file or object."""
-    if isinstance(source, str | os.PathLike):
-        return file_tables(Path(source).expanduser(), notes)
-    if isinstance(source, pd.DataFrame):
-        return [frame_table(source, "The DataFrame", "gauge")]
-    if isinstance(source, pd.Series):
-        return [series_table(source)]
-    if isinstance(source, xr.Dataset | xr.DataArray):
-        return [dataset_table(source, "The xarray object", "gauge")]
-    if isinstance(source, Record):
-        return [dataset_table(source.data, "The Record", "gauge")]
-    raise InputError(
-        f"A {type(source).__name__} cannot be read as a record. Give the path of a file, or a "
-        "pandas or xarray object with dates."
-    )
 
 
 def _parts(
@@ -154,7 +148,7 @@ def _check_assumed_units(record: Record, pieces: list[Readings], notes: list[str
     if assumed:
         others = f" and {len(assumed) - 1} more" if len(assumed) > 1 else ""
         files = f"{assumed[0].source}{others}"
-        notes.append(f"{files}: no unit is stated, so mm was assumed. --units sets another.")
+        notes.append(f"{files}: {ASSUMED_MM}")
 
 
 def _narrowed(record: Record, options: ReadOptions, last: pd.Timestamp | None) -> Record:
@@ -182,7 +176,7 @@ def _without_empty_stations(record: Record) -> Record:
     causes = {name: bad.get(name, "It has no rain values.") for name in names[empty].tolist()}
     notes = [f"{name} was left out. {causes[name]}" for name in causes if name in bad]
     if blank := [name for name in causes if name not in bad]:
-        notes.append(f"Stations with no rain values were left out: {listed(blank)}.")
+        notes.append(f"Stations with no rain values were left out: {quoted(blank)}.")
     record = replace(record, notes=(*record.notes, *notes), left_out={**record.left_out, **causes})
     return _with_stations(record, names[~empty].tolist())
 

@@ -15,6 +15,7 @@ from hyeto.records.beyond.guidance import Guidance
 from hyeto.records.options import Step
 
 RAIN = "rain_mm"
+RESERVED = (RAIN, "time", "date", "station", "latitude", "longitude")
 
 
 class Finding(NamedTuple):
@@ -45,6 +46,7 @@ class Record:
     coordinates on `station` where known. `notes` are assumptions that users must see, such as
     the unit or a column left out; `sources` are the files read. Where the stations are basins,
     `outlines` has their shapes in degrees. `left_out` says why a station could not be read.
+    `encoding` is the code page that the user gave, which holds for the files read beside it too.
     """
 
     data: xr.Dataset
@@ -56,6 +58,7 @@ class Record:
     guidance: Guidance | None = None
     outlines: Mapping[str, Any] = field(default_factory=dict)
     left_out: Mapping[str, str] = field(default_factory=dict)
+    encoding: str | None = None
 
     def __len__(self) -> int:
         return self.data.sizes["time"]

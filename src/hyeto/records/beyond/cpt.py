@@ -31,9 +31,9 @@ def is_cpt(content: bytes) -> bool:
 
 
 def read_cpt(content: bytes, source: str, stem: str) -> list[Grid]:
-    """Return each field of a file, with its members averaged."""
+    """Return each field of a file in UTF-8, with its members averaged."""
     fields: defaultdict[tuple[str, ...], list[Grid]] = defaultdict(list)
-    for tags, lines in _blocks(content.decode("utf-8-sig", errors="replace")):
+    for tags, lines in _blocks(content.decode("utf-8-sig")):
         block = _Block(source, stem, tags, lines).grid()
         places = str((block.labels, block.positions.tobytes()))
         fields[block.variable, tags.get("model", ""), tags.get("c", ""), places].append(block)

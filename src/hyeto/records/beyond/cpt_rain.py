@@ -10,16 +10,18 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
 from hyeto.records.beyond.grids import Grid, join_pieces
 from hyeto.records.beyond.seasons import Season
+from hyeto.records.days import (
+    DAY_S,
+    MONTH_S,
+    month_starts,
+)
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
 from hyeto.records.tables.assembly import assemble
 from hyeto.records.tables.cells import is_code, read_numbers
-from hyeto.records.tables.clocks import MONTH_S
-from hyeto.records.tables.dates import DAY_S, first_days, months_of
-from hyeto.records.tables.depths import option_unit
 from hyeto.records.tables.readings import Readings
-from hyeto.records.tables.table import listed
-from hyeto.records.tables.units import MM, unit_in
+from hyeto.records.tables.table import quoted
+from hyeto.records.tables.units import ASSUMED_MM, MM, option_unit, unit_in
 
 _WETTEST_GRID_MM_A_DAY = 15
 _ROWS_TO_JUDGE = 5
@@ -31,10 +33,10 @@ def seasonal_record(grids: list[Grid], options: ReadOptions) -> tuple[Record, se
     grid, *others = join_pieces(wanted or grids)
     if others or (options.rain and not wanted):
         raise InputError(
-            f"{grid.source}: the fields are {listed([each.variable for each in grids])}, and an "
+            f"{grid.source}: the fields are {quoted([each.variable for each in grids])}, and an "
             "outlook is for one, at one set of places. Choose it with --rain."
         )
-    whole = (grid.first == first_days(months_of(grid.first))).all()
+    whole = (grid.first == month_starts(grid.first)).all()
     if not whole or len({season.length for season in grid.seasons}) > 1 or grid.is_forecast:
         raise InputError(
             f"{grid.source}: the rain must be observed totals over whole months, all of one "
@@ -51,17 +53,21 @@ def seasonal_record(grids: list[Grid], options: ReadOptions) -> tuple[Record, se
     rain = _in_mm(replace(grid, values=values.clip(0).reshape(grid.values.shape)), options, notes)
     places, known = np.array(grid.places()), np.isfinite(rain).any(axis=0)
     if grid.labels and not known.all():
-        notes.append(
-            f"Stations with no rain values were left out: {listed(places[~known].tolist())}."
-        )
-    known |= not known.any()
-    days, stations = np.meshgrid(
-        first_days(months_of(grid.last)), range(known.sum()), indexing="ij"
-    )
+        empty = places[~known].tolist()
+        notes.append(f"Stations with no rain values were left out: {quoted(empty)}.")
+    known |= not known.any()  # With no rain at all, assembling says so.
+    days, stations = np.meshgrid(month_starts(grid.last), range(known.sum()), indexing="ij")
     rows = {"station": stations.ravel(), "day": days.ravel(), "rain": rain[:, known].ravel()}
     frame = pd.DataFrame(rows).assign(span=1)
-    readings = Readings(grid.source, MONTH_S, frame, frame[[]], places[known].tolist())
-    readings.positions, readings.attrs = grid.positions[known], {"layout": grid.layout}
+    readings = Readings(
+        grid.source,
+        MONTH_S,
+        frame,
+        weather=frame[[]],
+        stations=places[known].tolist(),
+        positions=grid.positions[known],
+        attrs={"layout": grid.layout},
+    )
     record = assemble(readings, notes)
     if grid.names:
         names = np.array(grid.names, dtype=object)[known]
@@ -74,7 +80,7 @@ def _in_mm(grid: Grid, options: ReadOptions, notes: list[str]) -> FloatArray:
     text, days = options.units or grid.units, (grid.last - grid.first + 1)[:, None]
     unit = option_unit(options.units) if options.units else unit_in(text)
     if unit is None:
-        notes.append(f"{grid.source}: no unit is stated, so mm was assumed. --units sets another.")
+        notes.append(f"{grid.source}: {ASSUMED_MM}")
     unit = unit or MM
     months = next(iter(grid.seasons)).length if "month" in text.lower() else 1
     factor = days * DAY_S / unit.per_s if unit.per_s else months

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from hyeto.core.arrays import FloatArray
-from hyeto.records.tables.dates import DAY_S
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.records.days import DAY_S
 from hyeto.records.tables.names import fold, role
 from hyeto.records.tables.units import MM, unit_in
 
@@ -59,7 +59,7 @@ def _exchangeable(name: str, columns: list[FloatArray]) -> bool:
 
 
 def mm_per_unit(
-    name: str, label: str, values: FloatArray, seconds: FloatArray | int, usual_mm_a_day: float
+    name: str, label: str, values: FloatArray, seconds: IntArray | int, usual_mm_a_day: float
 ) -> FloatArray | float | None:
     """Return what turns a field into mm per row, or None if it is not known to be rain.
 
@@ -71,8 +71,7 @@ def mm_per_unit(
     bracketed = re.search(r"[(\[]", label)
     if role(name) == "weather" or re.search(_NOT_RAIN, fold(name)) or (bracketed and not unit):
         return None
-    unit = unit or MM
-    factor = unit.mm * (seconds / unit.per_s if unit.per_s else 1)
+    factor = (unit or MM).mm_in(seconds)
     known = known * np.mean(factor)
     if np.mean(known < -0.1) > 0.01:
         return None

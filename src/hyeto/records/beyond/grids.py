@@ -10,8 +10,8 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.tables.dates import months_of
-from hyeto.records.tables.names import role
+from hyeto.records.days import months_of
+from hyeto.records.tables.names import RAIN_ROLES, role
 
 UNDATED = np.iinfo(np.int64).min
 
@@ -40,7 +40,7 @@ class Grid:
     @property
     def is_rain(self) -> bool:
         known = ("prate", "pre", "aprod", "tprate")
-        return self.variable.lower() in known or role(self.variable) in ("rain", "rain code")
+        return self.variable.lower() in known or role(self.variable) in RAIN_ROLES
 
     @property
     def is_forecast(self) -> bool:

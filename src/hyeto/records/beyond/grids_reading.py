@@ -1,8 +1,6 @@
 """Grids from CPT files, NetCDF files and xarray objects."""
 
 import math
-import os
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,10 +11,25 @@ from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.beyond.cpt import is_cpt, read_cpt
 from hyeto.records.beyond.grids import UNDATED, Grid
-from hyeto.records.climate.cells import cell_degrees
-from hyeto.records.tables.dates import first_days, months_of
-from hyeto.records.tables.files import NETCDF, file_stem
-from hyeto.records.tables.objects import decoded_times, is_rain, stated_units, time_variable
+from hyeto.records.cf import (
+    NETCDF,
+    as_dataset,
+    cell_degrees,
+    decoded_times,
+    is_rain,
+    opened_netcdf,
+    stated_units,
+    time_variable,
+)
+from hyeto.records.days import (
+    first_days,
+    month_ends,
+    month_starts,
+    months_of,
+)
+from hyeto.records.decoding import as_utf8
+from hyeto.records.sources import path_of
+from hyeto.records.tables.files import file_bytes, file_stem
 
 # The names of IRI's Data Library and PyCPT, of Copernicus, and of others.
 _STARTS = ("S", "forecast_reference_time", "init", "init_time", "issued")
@@ -26,37 +39,20 @@ _MEMBERS = ("M", "number", "member", "realization", "ensemble", "ens")
 
 def cpt_grids(source: Any) -> list[Grid]:
     """Return the fields of a CPT file, or none if the source is something else."""
-    if not is_cpt(_head(source)):
+    path = path_of(source)
+    if not (path and is_cpt(file_bytes(path, 200))):
         return []
-    path = Path(source).expanduser()
-    limits.check_size(str(path), path.stat().st_size, "the file")
-    return read_cpt(path.read_bytes(), str(path), file_stem(path))
+    return read_cpt(as_utf8(file_bytes(path), str(path), None, []), str(path), file_stem(path))
 
 
 def open_grids(source: Any) -> list[Grid]:
     """Return the fields of a CPT file or a map in NetCDF or xarray, or none for anything else."""
-    if isinstance(source, xr.DataArray):
-        source = source.to_dataset(name=source.name or "field")
-    if isinstance(source, xr.Dataset):
-        return _dataset_grids(source, "The xarray object", "")
-    if not _head(source).startswith(NETCDF):
-        return cpt_grids(source)
-    path = Path(source).expanduser()
-    try:
-        with xr.open_dataset(path, engine="netcdf4", decode_times=False) as data:
+    if isinstance(source, xr.Dataset | xr.DataArray):
+        return _dataset_grids(as_dataset(source, "field"), "The xarray object", "")
+    if (path := path_of(source)) and file_bytes(path, 8).startswith(NETCDF):
+        with opened_netcdf(path, str(path)) as data:
             return _dataset_grids(data, str(path), path.stem)
-    except (OSError, RuntimeError) as cause:
-        raise InputError(f"{path}: it cannot be opened ({cause}). Download it again.") from None
-
-
-def _head(source: Any) -> bytes:
-    if not isinstance(source, str | os.PathLike):
-        return b""
-    try:
-        with Path(source).expanduser().open("rb") as file:
-            return file.read(200)
-    except OSError as cause:
-        raise InputError(f"{source}: {cause.strerror}. Give the path of a file.") from None
+    return cpt_grids(source)
 
 
 def _dataset_grids(data: xr.Dataset, source: str, stem: str) -> list[Grid]:
@@ -97,8 +93,8 @@ def _times(data: xr.Dataset, source: str) -> list[xr.DataArray]:
 
     def whole_months(first: xr.DataArray, last: xr.DataArray) -> list[xr.DataArray]:
         return [
-            first.copy(data=first_days(months_of(first.data))),
-            last.copy(data=first_days(months_of(last.data) + 1) - 1),
+            first.copy(data=month_starts(first.data)),
+            last.copy(data=month_ends(last.data)),
         ]
 
     start = next((name for name in _STARTS if name in data.variables), None)

@@ -1,70 +1,62 @@
 """Files and DataFrames of a model's forecasts, to the Guidance of a record."""
 
-import os
 import re
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import msgspec
 import numpy as np
 import pandas as pd
-import xarray as xr
 
-from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
-from hyeto.records import limits
 from hyeto.records.beyond import previous_runs
 from hyeto.records.beyond.fields import (
-    LEVELS,
     group_members,
-    is_target,
     member_quantiles,
     mm_per_unit,
     plain_name,
 )
 from hyeto.records.beyond.guidance import Guidance
+from hyeto.records.beyond.guidance_joining import KEYS, Field, join_fields
 from hyeto.records.beyond.leads import (
     RainDay,
     Runs,
     dates_from_runs,
     leads_of,
-    read_runs,
     run_columns,
+    runs_of,
     time_guidance,
 )
-from hyeto.records.beyond.matching import by_name, by_position
+from hyeto.records.beyond.matching import by_position
 from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.findings import date_of
+from hyeto.records.days import (
+    date_of,
+    step_seconds,
+)
 from hyeto.records.options import ReadOptions
-from hyeto.records.reader import each_source, source_tables
 from hyeto.records.record import RAIN, Record
+from hyeto.records.sources import each_source, paths_of, source_tables
 from hyeto.records.tables.cells import read_numbers
-from hyeto.records.tables.clocks import MONTH_S, Timing
-from hyeto.records.tables.dates import DAY_S, Dates, first_days, months_of
-from hyeto.records.tables.dating import check_span, date_rows
+from hyeto.records.tables.clocks import Timing
+from hyeto.records.tables.dates import Dates
+from hyeto.records.tables.dating import real_rows
+from hyeto.records.tables.degrees import degrees_in
+from hyeto.records.tables.matching import by_name
 from hyeto.records.tables.names import MEASURE_ROLES, TIME_ROLES, fold
 from hyeto.records.tables.stations import Stations, find_stations, positions
-from hyeto.records.tables.table import Table, listed
+from hyeto.records.tables.table import Table, quoted
 
-_KEYS = ["station", "date", "lead"]
+_CHANGE_MM, _FEWEST_RISES = 0.1, 30
 _MEMBER_COLUMN = r"(ens(emble)? )?(member|number|realization)( (id|no|number))?|ens(emble)?"
-
-
-class Field(NamedTuple):
-    """One column of values, or one for each level, indexed by station, date and lead."""
-
-    name: str
-    values: pd.DataFrame
-    rain: bool
 
 
 def read_guidance(sources: Any, record: Record, **options: Any) -> Guidance:
     """Return the guidance in a file or DataFrame, or in a list of them, for a record.
 
     `options` are those that the record was read with. Of these, `day_ends` and `timezone` give the
-    rain day, and `missing` the marks for a gap; the others describe the record's own file. Where
-    sources overlap, the later one wins.
+    rain day, and `missing` and `encoding` hold here too; the others describe the record's own
+    file. Where sources overlap, the later one wins.
     """
     given = ReadOptions.of(**options)
     shared = ReadOptions(missing=given.missing, day_ends=given.day_ends, timezone=given.timezone)
@@ -73,13 +65,10 @@ def read_guidance(sources: Any, record: Record, **options: Any) -> Guidance:
     if not sources:
         raise InputError("No guidance was given. Give a file or a DataFrame.")
     notes: list[str] = []
-    tables = [table for source in sources for table in source_tables(source, notes)]
+    tables = [table for source in sources for table in source_tables(source, given.encoding, notes)]
     fields = [field for table in tables for field in _fields(table, record, day, notes)]
-    fields = _joined(fields, record)
-    _check_dates(fields, record, tables[0].source)
-    kept = [field for field in fields if not _gives_away(field, record, notes)]
-    paths = tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike))
-    return Guidance(_dataset(kept, fields[0].values.index[:0]), tuple(dict.fromkeys(notes)), paths)
+    data = join_fields(fields, record, tables[0].source, notes)
+    return Guidance(data, tuple(dict.fromkeys(notes)), paths_of(sources))
 
 
 def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> list[Field]:
@@ -92,7 +81,7 @@ def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> lis
     rows["member"] = table.frame[member[0]].factorize()[0] if member else 0
     series = rows.groupby(list(rows), sort=False).ngroup().to_numpy()
     timing = time_guidance(table, dates, series, used, day, monthly)
-    rows = rows.assign(date=timing.days, **timing.clock)
+    rows = rows.assign(date=timing.days, start=runs.starts(dates, timing), **timing.clock)
     rows["lead"], rows["run"] = leads_of(runs, timing, day)
     columns = _columns(table, [*used, *member, stations.column or ""], day.options, notes)
     if timing.clock:
@@ -101,7 +90,7 @@ def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> lis
     rows, columns = _known_in_time(table, rows, columns, runs, notes)
     owners = _owners(table, stations, record, notes)
 
-    seconds = _seconds(rows["date"].to_numpy(), timing.interval_s)
+    seconds = step_seconds(rows["date"].to_numpy(), timing.interval_s)
     usual = np.nanmean(record.data[RAIN].data) * record.steps_per_year / 365.25
     fields = []
     for name, group in group_members(columns).items():
@@ -110,11 +99,12 @@ def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> lis
         factor = mm_per_unit(name, label, values, seconds, usual)
         if factor is not None:
             values = np.maximum(values * np.reshape(factor, (-1, 1)), 0)
-        _check_repeats(table, rows.filter([*_KEYS, "run", "member", "instant"]), values)
+            _check_not_accumulated(table, name, rows, values[:, 0])
+        _check_repeats(table, rows.filter([*KEYS, "run", "member", "instant"]), values)
         steps = _by_step(rows, values, timing, total=factor is not None)
         steps = _summarised(steps.unstack("member")).reset_index().merge(owners, on="station")
         steps = steps.drop(columns="station").rename(columns={"owner": "station"})
-        fields.append(Field(name, steps.set_index(_KEYS), factor is not None))
+        fields.append(Field(name, steps.set_index(KEYS), factor is not None))
     return fields
 
 
@@ -125,16 +115,14 @@ def _dated(
     about_runs = run_columns(table)
     rest = table.with_frame(table.frame.drop(columns=about_runs))
     if not rest.with_role(*TIME_ROLES):
-        runs = read_runs(table, options, notes)
+        runs = runs_of(table, options, notes)
         if (dates := dates_from_runs(runs, monthly)) is not None:
             return table, dates, runs, about_runs
     valid = [name for name in rest.with_role("date") if re.match("valid|target", fold(name))]
     options = msgspec.structs.replace(options, date=next(iter(valid), None))
-    rest, dates, used = date_rows(rest, options, notes)
+    rest, dates, used = real_rows(rest, options, notes)
     table = table.where(table.frame.index.isin(rest.frame.index))
-    table, dates = table.where(~dates.unreal), dates.take(~dates.unreal)
-    check_span(table, dates.days, used[0])
-    return table, dates, read_runs(table, options, notes), used + about_runs
+    return table, dates, runs_of(table, options, notes), used + about_runs
 
 
 def _counts_members(cells: pd.Series) -> bool:
@@ -171,7 +159,7 @@ def _known_in_time(
     if previous := previous_runs.by_days_back(columns):
         earlier = {column for backs in previous.values() for column in backs.values()}
         if stitched := [plain_name(column) for column in columns if column not in earlier]:
-            notes.append(f"{table.source}: left out {listed(stitched)}. {previous_runs.STITCHED}.")
+            notes.append(f"{table.source}: left out {quoted(stitched)}. {previous_runs.STITCHED}.")
         leads = dict(previous_runs.at_leads(columns, rows, notes))
         absent = np.full(len(rows), np.nan)
         rows = pd.concat([rows.assign(lead=lead) for lead in leads or [0]], ignore_index=True)
@@ -209,12 +197,12 @@ def _owners(table: Table, stations: Stations, record: Record, notes: list[str]) 
     if (found < 0).all():
         if stations.named:
             raise table.error(
-                f"its stations are {listed(stations.names, 5)}, and the record's are "
-                f"{listed(names, 5)}. Name them alike, or leave out the station column."
+                f"its stations are {quoted(stations.names, 5)}, and the record's are "
+                f"{quoted(names, 5)}. Name them alike, or leave out the station column."
             )
         return pd.DataFrame({"station": [0], "owner": [""]})
     if stations.named and (without := [names[at] for at in np.flatnonzero(found < 0)]):
-        notes.append(f"{table.source} has no guidance for {listed(without)}.")
+        notes.append(f"{table.source} has no guidance for {quoted(without)}.")
     return pd.DataFrame({"station": found, "owner": names})[found >= 0]
 
 
@@ -223,14 +211,8 @@ def _places(table: Table, stations: Stations) -> FloatArray:
     listing = {row[0]: row[1:3] for row in table.above if len(row) > 2}
     if list(listing.get("location_id", [])) != ["latitude", "longitude"]:
         return positions(table, stations)
-    cells = pd.DataFrame([listing.get(name, ["", ""]) for name in stations.names], dtype="str")
-    return np.column_stack([read_numbers(column).values for _, column in cells.items()])
-
-
-def _seconds(days: IntArray, interval_s: int) -> FloatArray | int:
-    if interval_s < MONTH_S:
-        return interval_s
-    return (first_days(months_of(days) + 1) - days) * float(DAY_S)
+    rows = (listing.get(name, ["", ""]) for name in stations.names)
+    return np.array([[degrees_in(cell) for cell in row] for row in rows])
 
 
 def _check_repeats(table: Table, keys: pd.DataFrame, values: FloatArray) -> None:
@@ -243,9 +225,22 @@ def _check_repeats(table: Table, keys: pd.DataFrame, values: FloatArray) -> None
         )
 
 
+def _check_not_accumulated(table: Table, name: str, rows: pd.DataFrame, rain: FloatArray) -> None:
+    """Refuse rain that never falls within a run: many models give the total since its start."""
+    ordered = rows.assign(rain=rain).sort_values("instant" if "instant" in rows else "date")
+    earlier = ordered.groupby(["station", "start", "member"])["rain"].shift()
+    changes = (ordered["rain"] - earlier)[earlier > _CHANGE_MM]
+    rises, falls = (changes > _CHANGE_MM).sum(), (changes < -_CHANGE_MM).sum()
+    if rises >= _FEWEST_RISES and not falls:
+        raise table.error(
+            f"{name!r} only ever rises within a run, like a total since the run began. Give the "
+            "rain of each step: subtract from each value the one before it."
+        )
+
+
 def _by_step(rows: pd.DataFrame, values: FloatArray, timing: Timing, total: bool) -> pd.DataFrame:
     """Return a row for each member and step, from the latest run. A day needs all its hours."""
-    keys = [*_KEYS, "member"]
+    keys = [*KEYS, "member"]
     frame = pd.DataFrame(values, rows.index).join(rows)[np.isfinite(values).any(axis=1)]
     frame = frame.sort_values("run", kind="stable")
     frame = frame.drop_duplicates(keys + ["instant"] * bool(timing.clock), keep="last")
@@ -262,73 +257,3 @@ def _summarised(members: pd.DataFrame) -> pd.DataFrame:
     values = members.to_numpy(dtype=float)
     summary = member_quantiles(values) if values.shape[1] > 1 else values
     return pd.DataFrame(summary, members.index).dropna()
-
-
-def _joined(fields: list[Field], record: Record) -> list[Field]:
-    """Join the pieces of each field."""
-    own = any((field.values.index.get_level_values("station") != "").any() for field in fields)
-    joined = []
-    for name in dict.fromkeys(field.name for field in fields):
-        pieces = [field for field in fields if field.name == name]
-        frames = [_at_each(f.values, record.stations) if own else f.values for f in pieces]
-        # A single value among ensembles is an ensemble whose members agree.
-        values = pd.concat(frames).ffill(axis=1)
-        values = values[~values.index.duplicated(keep="last")]
-        joined.append(Field(name, values, max(pieces, key=lambda f: len(f.values)).rain))
-    return joined
-
-
-def _at_each(values: pd.DataFrame, stations: list[str]) -> pd.DataFrame:
-    if not len(values) or values.index[0][0]:
-        return values
-    limits.check_values("The guidance", values.size * len(stations))
-    return pd.concat(dict.fromkeys(stations, values.droplevel("station")), names=["station"])
-
-
-def _dates(index: pd.Index) -> pd.DatetimeIndex:
-    days = index.get_level_values("date").to_numpy(dtype=np.int64)
-    return pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]"))
-
-
-def _check_dates(fields: list[Field], record: Record, source: str) -> None:
-    dates = _dates(pd.concat([field.values[0] for field in fields]).index)
-    if not len(dates):
-        raise InputError(f"{source}: no day has guidance for all its hours. Give whole days.")
-    if not dates.isin(record.dates).any():
-        raise InputError(
-            f"{source}: the guidance runs from {dates.min():%Y-%m-%d} to {dates.max():%Y-%m-%d}, "
-            f"and the record from {record.dates[0]:%Y-%m-%d} to {record.dates[-1]:%Y-%m-%d}. "
-            "Give past forecasts for the record's dates too: they calibrate the new ones."
-        )
-
-
-def _gives_away(field: Field, record: Record, notes: list[str]) -> bool:
-    index = field.values.index
-    steps = record.dates.get_indexer(_dates(index))
-    owners = pd.Index(record.stations).get_indexer(index.get_level_values("station"))
-    middle = field.values.iloc[:, field.values.shape[1] // 2].to_numpy()[steps >= 0]
-    rain = record.data[RAIN].data
-    steps, owners = steps[steps >= 0], owners[steps >= 0]
-    targets = rain[steps].T if (owners < 0).all() else [rain[steps, owners]]
-    if found := any(is_target(middle, target) for target in targets):
-        notes.append(f"The guidance {field.name!r} is the rain that fell, so it was left out.")
-    return found
-
-
-def _dataset(fields: list[Field], index: pd.Index) -> xr.Dataset:
-    index = index.append([field.values.index for field in fields]).unique().sort_values()
-    data = xr.Dataset(
-        coords={
-            "station": ("row", index.get_level_values("station").to_numpy(dtype=object)),
-            "date": ("row", _dates(index)),
-            "lead": ("row", index.get_level_values("lead").to_numpy(dtype=np.int64)),
-        }
-    )
-    for name, values, rain in fields:
-        grid, attrs = values.reindex(index).to_numpy(), {"rain": True} if rain else {}
-        label = f"{name} field" if name in [*_KEYS, "row", "level"] else name
-        if grid.shape[1] == 1:
-            data[label] = ("row", grid[:, 0], attrs)
-        else:
-            data = data.assign_coords(level=LEVELS).assign({label: (("row", "level"), grid, attrs)})
-    return data

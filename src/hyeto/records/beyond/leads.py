@@ -9,18 +9,24 @@ from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
-import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.records.days import DAY_S, HOUR_S, MONTH_S, first_days, months_of
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
 from hyeto.records.tables.cells import Kind, read_numbers
-from hyeto.records.tables.clocks import MONTH_S, Timing, day_end_s, named_zone, time_rows
-from hyeto.records.tables.dates import DAY_S, Dates, first_days, months_of, read_dates
+from hyeto.records.tables.clocks import (
+    Timing,
+    day_end_s,
+    day_end_text,
+    named_zone,
+    on_wall,
+    time_rows,
+)
+from hyeto.records.tables.dates import Dates, read_dates
 from hyeto.records.tables.names import fold
 from hyeto.records.tables.table import Table
 
-HOUR_S = 3600
 # From a global model's initial time until its run can be downloaded.
 RUN_DELAY_S = 6 * HOUR_S
 _LEAD = r"(forecast )?(lead ?(time)?|horizon|step)( (in )?(days?|d|months?|hours?|hrs?|h))?"
@@ -47,17 +53,15 @@ class RainDay(NamedTuple):
         return cls(options, int("next day" in stated), True)
 
     def __str__(self) -> str:
-        hours, minutes = divmod(day_end_s(self.options.day_ends) // 60, 60)
         date = "the next day" if self.days_late else "the date"
-        return f"{hours:02}:{minutes:02} {self.options.timezone or 'as written'} on {date}"
+        zone = self.options.timezone or "as written"
+        return f"{day_end_text(self.options.day_ends)} {zone} on {date}"
 
     def holding(self, times: Dates, delay_s: int) -> IntArray:
         """Return the rain day that is under way a while after each time."""
         wall = times.wall + delay_s
         if self.options.timezone and np.isfinite(times.offsets).all():
-            utc = pd.to_datetime(wall - times.offsets.astype(np.int64), unit="s", utc=True)
-            local = utc.tz_convert(named_zone(self.options.timezone)).tz_localize(None)
-            wall = local.as_unit("s").asi8
+            wall = on_wall(wall - times.offsets.astype(np.int64), named_zone(self.options.timezone))
         return (wall - day_end_s(self.options.day_ends)) // DAY_S + 1 - self.days_late
 
 
@@ -77,12 +81,22 @@ class Runs(NamedTuple):
             return self.times.wall.astype(float)
         return 0 if self.lead is None or self.lead_in_hours else self.lead
 
+    def starts(self, dates: Dates, timing: Timing) -> FloatArray | IntArray | float:
+        """Return a value that is the same on the rows of one run, or NaN if runs are not given."""
+        if self.times is not None:
+            return self.times.wall
+        if self.lead is None:
+            return np.nan
+        if self.lead_in_hours:
+            return dates.wall - self.lead * HOUR_S
+        return (months_of(timing.days) if timing.interval_s == MONTH_S else timing.days) - self.lead
+
 
 def run_columns(table: Table) -> list[str]:
     return [name for pattern in (_LEAD, _ISSUED, _STARTED) for name in _named(table, pattern)]
 
 
-def read_runs(table: Table, options: ReadOptions, notes: list[str]) -> Runs:
+def runs_of(table: Table, options: ReadOptions, notes: list[str]) -> Runs:
     """Return the leads and the times of issue that a table's columns give."""
     runs = Runs(run_columns(table))
     for name in _named(table, _LEAD)[:1]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from hyeto.core.arrays import FloatArray
-from hyeto.records.tables.cells import is_code, read_numbers
-from hyeto.records.tables.table import Table, listed
+from hyeto.records.tables.cells import read_numbers, without_codes
+from hyeto.records.tables.table import Table, quoted
 
 
 def numeric_columns(
@@ -16,11 +16,11 @@ def numeric_columns(
     columns, text = {}, []
     for name in names:
         numbers = read_numbers(table.frame[name], missing)
-        numbers.values[is_code(numbers.values, lone_from=999)] = np.nan
+        values = without_codes(numbers.values)
         if numbers.are_text:
             text.append(name)
-        elif np.isfinite(numbers.values).any():
-            columns[name] = numbers.values
+        elif np.isfinite(values).any():
+            columns[name] = values
     if text:
-        notes.append(f"{table.source}: columns of text were left out: {listed(text)}.")
+        notes.append(f"{table.source}: columns of text were left out: {quoted(text)}.")
     return columns

@@ -1,9 +1,7 @@
 """Where a record's stations are, from a table of names, latitudes and longitudes."""
 
-import os
 import re
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,20 +9,19 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.beyond.matching import by_name
+from hyeto.records.errors import NoTableError
 from hyeto.records.record import Record
-from hyeto.records.tables.cells import Kind, is_code, read_numbers
+from hyeto.records.sources import path_of, paths_of
+from hyeto.records.tables.cells import Kind, without_codes
+from hyeto.records.tables.degrees import read_degrees
 from hyeto.records.tables.files import file_tables
+from hyeto.records.tables.matching import by_name
 from hyeto.records.tables.names import fold
 from hyeto.records.tables.objects import frame_table
-from hyeto.records.tables.table import NoTableError, Table, listed, unescaped
+from hyeto.records.tables.table import Table, quoted, unescaped
 
 _NEEDED = "Give a table with the columns station, latitude and longitude, in degrees."
 _AXES = {"latitude": r"lat|latitude?|y", "longitude": r"lon|long|lng|longitude?|x"}
-_SEXAGESIMAL = re.compile(
-    r"(?i)([-+NSEW]?) ?(\d+(?:[.,]\d+)?)(?:[^\w.,]+(\d+(?:[.,]\d+)?))?"
-    r"(?:[^\w.,]+(\d+(?:[.,]\d+)?))?\W*([NSEW]?)"
-)
 
 
 def positions_of(record: Record) -> tuple[FloatArray, FloatArray]:
@@ -36,7 +33,7 @@ def positions_of(record: Record) -> tuple[FloatArray, FloatArray]:
 
 def with_positions(record: Record, source: Any) -> Record:
     """Return a record with the positions in a file or DataFrame, which replace its own."""
-    table = _table(source)
+    table = _table(source, record.encoding)
     columns = [_axis_column(table, axis) for axis in _AXES]
     given = np.column_stack([_degrees(table, column) for column in columns])
     rows = _rows(table, record.stations, columns, given)
@@ -46,55 +43,41 @@ def with_positions(record: Record, source: Any) -> Record:
     places[unknown] = np.column_stack(positions_of(record))[unknown]
     notes = record.notes
     if without := np.array(record.stations)[np.isnan(places[:, 0])].tolist():
-        notes += (f"{table.source} has no position for {listed(without)}.",)
+        notes += (f"{table.source} has no position for {quoted(without)}.",)
     north, east = places.T
     data = record.data.assign_coords(latitude=("station", north), longitude=("station", east))
-    paths = (Path(source),) if isinstance(source, str | os.PathLike) else ()
-    return replace(record, data=data, notes=notes, sources=record.sources + paths)
+    return replace(record, data=data, notes=notes, sources=record.sources + paths_of([source]))
 
 
-def _table(source: Any) -> Table:
+def _table(source: Any, encoding: str | None) -> Table:
     if isinstance(source, pd.DataFrame):
         return frame_table(source, "The table of stations", "stations")
-    if not isinstance(source, str | os.PathLike):
+    if not (path := path_of(source)):
         raise InputError(f"A {type(source).__name__} cannot be read as stations. {_NEEDED}")
-    path = Path(source).expanduser()
     if not path.is_file():
         raise InputError(f"{path}: there is no such file. {_NEEDED}")
     try:
-        return file_tables(path, [])[0]
+        return file_tables(path, encoding, [])[0]
     except NoTableError:
         raise InputError(f"{path}: no table of positions was found. {_NEEDED}") from None
 
 
 def _axis_column(table: Table, axis: str) -> str:
     spelt = [name for name in table.names if re.search(rf"\b({_AXES[axis]})\b", fold(name))]
-    for name in table.with_role(axis) + sorted(
-        spelt, key=lambda name: len(fold(name).split()[0]) < 2
-    ):
-        return name
-    raise table.error(f"there is no {axis} among the columns {listed(table.names)}. {_NEEDED}")
+    # X and Y are often in metres, so they come last.
+    spelt.sort(key=lambda name: len(fold(name).split()[0]) == 1)
+    if columns := table.with_role(axis) + spelt:
+        return columns[0]
+    raise table.error(f"there is no {axis} among the columns {quoted(table.names)}. {_NEEDED}")
 
 
 def _degrees(table: Table, column: str) -> FloatArray:
-    """Return decimal degrees from numbers, or from text such as 41°30'S."""
     cells = table.frame[column]
-    numbers = read_numbers(cells)
-    values = np.where(
-        is_code(numbers.values, 999) & (np.abs(numbers.values) > 360), np.nan, numbers.values
-    )
-    if cells.dtype != "str":
-        return values
-    for row in np.flatnonzero((numbers.kinds != Kind.GAP) & ~(np.abs(numbers.values) > 990)):
-        if found := _SEXAGESIMAL.fullmatch(
-            cells.iloc[row].replace("\N{MINUS SIGN}", "-").replace("º", "°")
-        ):
-            parts = [float((part or "0").replace(",", ".")) for part in found.groups()[1:4]]
-            negative = {found[1].upper(), found[5].upper()} & {"-", "S", "W"}
-            values[row] = (parts[0] + parts[1] / 60 + parts[2] / 3600) * (-1 if negative else 1)
-        elif np.isnan(values[row]):
-            raise table.error(f"{cells.iloc[row][:40]!r} is not in degrees. Correct it.", int(row))
-    return values
+    degrees = read_degrees(cells)
+    if (unreadable := degrees.kinds == Kind.TEXT).any():
+        row = int(unreadable.argmax())
+        raise table.error(f"{str(cells.iloc[row])[:40]!r} is not in degrees. Correct it.", row)
+    return np.where(np.abs(degrees.values) > 360, without_codes(degrees.values), degrees.values)
 
 
 def _rows(table: Table, stations: list[str], axes: list[str], places: FloatArray) -> IntArray:
@@ -106,14 +89,13 @@ def _rows(table: Table, stations: list[str], axes: list[str], places: FloatArray
         found = by_name(stations, names.tolist())
         if np.count_nonzero(found >= 0) > np.count_nonzero(best >= 0):
             first = np.unique(codes, return_index=True)[1]
-            moved = (np.abs(places - places[first[codes]]) > 0.01).any(axis=1) & np.isin(
-                codes, found
-            )
-            best, conflicts = np.where(found >= 0, first[found], -1), cells[moved]
+            moved = (np.abs(places - places[first[codes]]) > 0.01).any(axis=1)
+            best = np.where(found >= 0, first[found], -1)
+            conflicts = cells[moved & np.isin(codes, found)]
     if (best < 0).all():
         if len(stations) == len(table) == 1:
             return np.zeros(1, dtype=int)
-        raise table.error(f"none of the stations {listed(stations, 5)} is in it. Name them alike.")
+        raise table.error(f"none of the stations {quoted(stations, 5)} is in it. Name them alike.")
     if len(conflicts):
         row = table.frame.index.get_loc(conflicts.index[0])
         raise table.error(f"{conflicts.iloc[0]!r} is given a second position. Keep one.", row)

@@ -1,9 +1,7 @@
 """Climate indices and other observed predictors, each known only once it has been published."""
 
-import os
 import re
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,22 +13,29 @@ from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.beyond.fields import is_target
 from hyeto.records.beyond.indices import by_last_month, is_centred, without_footer
-from hyeto.records.beyond.matching import by_name, by_position
+from hyeto.records.beyond.matching import by_position
 from hyeto.records.beyond.numbers import numeric_columns
 from hyeto.records.beyond.positions import positions_of
+from hyeto.records.days import (
+    MONTH_S,
+    month_ends,
+    month_starts,
+    months_of,
+)
+from hyeto.records.findings import left_out_everywhere
 from hyeto.records.months import days_of, monthly_means, monthly_rain
 from hyeto.records.options import ReadOptions
-from hyeto.records.reader import each_source, source_tables
-from hyeto.records.record import RAIN, Finding, Record
-from hyeto.records.tables.clocks import MONTH_S, time_rows
-from hyeto.records.tables.dates import first_days, months_of
-from hyeto.records.tables.dating import check_span, date_rows
+from hyeto.records.record import RAIN, RESERVED, Record
+from hyeto.records.sources import each_source, path_of, paths_of, source_tables
+from hyeto.records.tables.clocks import time_rows
+from hyeto.records.tables.dating import real_rows
 from hyeto.records.tables.giveaways import gives_away
 from hyeto.records.tables.layouts import as_long
+from hyeto.records.tables.matching import by_name
 from hyeto.records.tables.names import MEASURE_ROLES, fold, role
 from hyeto.records.tables.objects import frame_table
 from hyeto.records.tables.stations import Stations, find_stations, positions
-from hyeto.records.tables.table import Table, distinct, listed
+from hyeto.records.tables.table import Table, distinct, quoted
 
 MONTHLY_DELAY_DAYS = 20
 _STATIONS_TO_CHECK = 50
@@ -77,7 +82,7 @@ def with_predictors(record: Record, sources: Any, options: ReadOptions) -> Recor
     record, predictors = read_predictors(record, sources, options)
     monthly = record.step == "month"
     days = days_of(record)
-    ends = first_days(months_of(days) + 1) - 1 if monthly else days
+    ends = month_ends(days) if monthly else days
     shape = record.data[RAIN].shape
     limits.check_values("The predictors", shape[0] * shape[1] * len(predictors))
     variables, notes = {}, []
@@ -98,36 +103,33 @@ def read_predictors(
     sources = each_source(sources)
     notes: list[str] = []
     found: list[Predictor] = []
-    for table in (table for source in sources for table in _tables(source, notes)):
+    for table in (
+        table for source in sources for table in _tables(source, options.encoding, notes)
+    ):
         columns = _of_table(table, record, options, notes)
         _check_dates(columns, record, table)
         for predictor in columns:
             found = _joined(found, predictor)
     reasons = [_why_not(predictor, record) for predictor in found]
     kept = [predictor for predictor, why in zip(found, reasons, strict=True) if not why]
-    taken = ["time", "date", "station", "latitude", "longitude", RAIN, *record.predictors]
-    names = distinct([*taken, *(predictor.name for predictor in kept)])[len(taken) :]
+    names = distinct((each.name for each in kept), taken=[*RESERVED, *record.predictors])
     left_out = [why for why in reasons if why]
     notes += [f"{why[0].upper()}{why[1:]}, so it was left out." for why in left_out]
-    findings = [
-        Finding(s, None, None, why, "left out") for s in record.stations for why in left_out
-    ]
-    paths = tuple(Path(source) for source in sources if isinstance(source, str | os.PathLike))
     record = replace(
         record,
         notes=tuple(dict.fromkeys([*record.notes, *notes])),
-        findings=(*record.findings, *findings),
-        sources=record.sources + paths,
+        findings=(*record.findings, *left_out_everywhere(record.stations, left_out)),
+        sources=record.sources + paths_of(sources),
     )
     return record, [replace(each, name=name) for each, name in zip(kept, names, strict=True)]
 
 
-def _tables(source: Any, notes: list[str]) -> list[Table]:
+def _tables(source: Any, encoding: str | None, notes: list[str]) -> list[Table]:
     if isinstance(source, pd.Series):
         return [frame_table(source.to_frame(source.name or "value"), "The Series", "predictor")]
-    if isinstance(source, str | os.PathLike) and not Path(source).expanduser().is_file():
+    if (path := path_of(source)) and not path.is_file():
         raise InputError(f"{source}: there is no such file. Give --predictors a dated table.")
-    return source_tables(source, notes)
+    return source_tables(source, encoding, notes)
 
 
 def _of_table(
@@ -137,9 +139,7 @@ def _of_table(
     # The other options describe the record's own file.
     missing, plain = [*options.missing, *marks], ReadOptions()
     labelled = by_last_month(table)
-    table, dates, used = date_rows(labelled or as_long(table, plain, notes), plain, notes)
-    table, dates = table.where(~dates.unreal), dates.take(~dates.unreal)
-    check_span(table, dates.days, used[0])
+    table, dates, used = real_rows(labelled or as_long(table, plain, notes), plain, notes)
     stations = find_stations(table, dates, used, plain)
     timing = time_rows(table, dates, stations.codes, used, plain)
     monthly = timing.interval_s == MONTH_S
@@ -155,6 +155,8 @@ def _of_table(
     for name, values in _columns(table, [*used, stations.column], missing, notes).items():
         limits.check_values(table.source, len(calendar) * len(stations.names))
         cells = pd.Series(values).groupby([steps, stations.codes])
+        if not timing.clock:
+            _check_repeats(table, name, cells.nunique())
         grid = (cells.mean() if timing.clock else cells.last()).unstack()
         late = monthly and not labelled and is_centred(name)
         if late:
@@ -164,6 +166,15 @@ def _of_table(
         values = grid.reindex(index=calendar, columns=owners).to_numpy()
         predictors.append(Predictor(name, monthly, calendar[0] + late, values, delay))
     return predictors
+
+
+def _check_repeats(table: Table, name: str, values_per_date: pd.Series) -> None:
+    """Let the later row correct a few dates, but refuse what is really several series."""
+    if (again := int((values_per_date > 1).sum())) > max(3, 0.1 * len(values_per_date)):
+        raise table.error(
+            f"{name!r} has several values on each of {again:,} dates. Give each predictor its own "
+            "column; if the rows are of several stations, name that column 'station'."
+        )
 
 
 def _columns(
@@ -189,11 +200,11 @@ def _owners(table: Table, stations: Stations, record: Record, notes: list[str]) 
         found = by_position(np.column_stack(positions_of(record)), positions(table, stations))
     if (found < 0).all():
         raise table.error(
-            f"its stations are {listed(stations.names, 5)}, and the record's are "
-            f"{listed(record.stations, 5)}. Name them alike, or give each its own column."
+            f"its stations are {quoted(stations.names, 5)}, and the record's are "
+            f"{quoted(record.stations, 5)}. Name them alike, or give each its own column."
         )
     if without := np.array(record.stations)[found < 0].tolist():
-        notes.append(f"{table.source} has no predictors for {listed(without)}.")
+        notes.append(f"{table.source} has no predictors for {quoted(without)}.")
     return found
 
 
@@ -233,7 +244,7 @@ def _why_not(predictor: Predictor, record: Record) -> str | None:
     if record.step == "month":
         predictor = predictor.by_month()
     elif predictor.monthly:
-        days, rain = np.unique(first_days(months_of(days))), monthly_rain(record)
+        days, rain = np.unique(month_starts(days)), monthly_rain(record)
     values = predictor.at(_steps(predictor, days))
     shared = values.shape[1] < rain.shape[1]
     targets = list(rain.T[:_STATIONS_TO_CHECK, :, None]) if shared else [rain]

@@ -13,8 +13,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray
-from hyeto.records.beyond.leads import HOUR_S
-from hyeto.records.tables.dates import DAY_S
+from hyeto.records.days import DAY_S, HOUR_S
 
 # From a run's initial time until Open-Meteo serves it, with room for the slower global models.
 DELAY_S = 8 * HOUR_S

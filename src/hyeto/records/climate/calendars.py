@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.records.days import first_days, month_lengths, months_of
 from hyeto.records.record import Record
-from hyeto.records.tables.dates import first_days, months_of
 
 _COMMON = (31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31)
 _MONTH_STARTS = {
@@ -90,7 +90,7 @@ class Timeline:
         """The days in each step; a month has those of the real one."""
         if self.daily:
             return np.ones(self.size, int)
-        return first_days(self.numbers + 1) - first_days(self.numbers)
+        return month_lengths(self.numbers)
 
     @property
     def labels(self) -> list[str]:

@@ -5,11 +5,12 @@ import xarray as xr
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
-from hyeto.records.beyond.matching import EARTH_RADIUS_KM, by_name, on_sphere
+from hyeto.records.beyond.matching import EARTH_RADIUS_KM, on_sphere
 from hyeto.records.beyond.positions import positions_of
+from hyeto.records.cf import cell_degrees
 from hyeto.records.record import Record
-from hyeto.records.tables.names import role
-from hyeto.records.tables.table import listed
+from hyeto.records.tables.matching import by_name
+from hyeto.records.tables.table import quoted
 
 # How far a station may be from a place whose cell's size the file does not show.
 _REACH_KM = 300
@@ -32,7 +33,7 @@ def find_cells(data: xr.Dataset, record: Record, source: str) -> dict[str, IntAr
         if np.isnan(position).any():
             if len(cells) > 1:
                 raise InputError(
-                    f"{source} has many places, and the position of {listed([station])} is not "
+                    f"{source} has many places, and the position of {quoted([station])} is not "
                     "known. Give its latitude and longitude with --stations FILE."
                 )
             places.append(0)
@@ -50,31 +51,6 @@ def find_cells(data: xr.Dataset, record: Record, source: str) -> dict[str, IntAr
             )
         places.append(nearest)
     return dict(zip(dims, np.unravel_index(places, shape), strict=True)) if dims else {}
-
-
-def cell_degrees(data: xr.Dataset) -> tuple[xr.DataArray, ...]:
-    """Return the true latitude and longitude of every cell, if the file gives them."""
-
-    def named(kind: str) -> list[xr.DataArray]:
-        return [
-            data[name].reset_coords(drop=True)
-            for name, variable in data.variables.items()
-            if variable.attrs.get("standard_name", role(str(name).removeprefix("nav_"))) == kind
-            and not str(name).endswith(("bnds", "bounds"))
-        ][:1]
-
-    if len(axes := named("latitude") + named("longitude")) == 2:
-        return xr.broadcast(*axes)
-    mappings = [v.attrs for v in data.variables.values() if "grid_north_pole_latitude" in v.attrs]
-    if mappings and len(axes := named("grid_latitude") + named("grid_longitude")) == 2:
-        import pyproj
-
-        rotated = pyproj.CRS.from_cf(mappings[0])
-        undo = pyproj.Transformer.from_crs(rotated, rotated.source_crs, always_xy=True)
-        north, east = xr.broadcast(*axes)
-        true_east, true_north = undo.transform(east.to_numpy(), north.to_numpy())
-        return north.copy(data=true_north), east.copy(data=true_east)
-    return ()
 
 
 def _reach_km(cells: FloatArray, nearest: int) -> float:

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import xarray as xr
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
+from hyeto.records.cf import decoded_times, is_rain, stated_units, time_variable
 from hyeto.records.climate.cells import find_cells
 from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.record import Record
-from hyeto.records.tables.objects import decoded_times, is_rain, stated_units, time_variable
 
 _SLAB_VALUES = 4_000_000
 _CALENDARS = {"365_day": "noleap", "366_day": "all_leap"} | {
@@ -35,20 +34,6 @@ _ALIASES = {
     "vas": "v10",
 }
 _CMIP_NAMES = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
-
-
-def netcdf_run(path: Path, record: Record) -> Run:
-    try:
-        with xr.open_dataset(
-            path,
-            engine="netcdf4",
-            decode_times=False,
-            decode_timedelta=False,
-            cache=False,
-        ) as data:
-            return dataset_run(data, str(path), path.stem, record)
-    except (OSError, RuntimeError) as cause:
-        raise InputError(f"{path}: it cannot be opened ({cause}). Download it again.") from None
 
 
 def dataset_run(data: xr.Dataset, source: str, stem: str, record: Record) -> Run:

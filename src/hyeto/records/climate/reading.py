@@ -1,23 +1,22 @@
 """Files, folders and objects to runs, with the pieces of each run joined."""
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
 import xarray as xr
 
 from hyeto.core.errors import InputError
-from hyeto.records.climate.netcdf import dataset_run, netcdf_run
-from hyeto.records.climate.run import Run
+from hyeto.records.cf import NETCDF, as_dataset, opened_netcdf
+from hyeto.records.climate.netcdf import dataset_run
+from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.climate.sdsm import is_predictor_file, sdsm_run
 from hyeto.records.climate.tables import table_run
-from hyeto.records.reader import source_tables
 from hyeto.records.record import Record
-from hyeto.records.tables.files import NETCDF
+from hyeto.records.sources import path_of, source_tables
+from hyeto.records.tables.files import file_bytes
 
 _FREE_RUNNING = re.compile(r"(?i)hist|rcp|ssp|sres|20c3m|control|amip|co2|dcpp|decadal")
 _IN_FOLDERS = (".dat", ".nc", ".nc4", ".csv")
@@ -27,9 +26,9 @@ def files_of(sources: Sequence[Any]) -> list[Any]:
     """Return the sources, with each folder replaced by the data files in it."""
     found = []
     for source in sources:
-        if not isinstance(source, str | os.PathLike):
+        if not (path := path_of(source)):
             found.append(source)
-        elif (path := Path(source).expanduser()).is_file():
+        elif path.is_file():
             found.append(path)
         elif inside := sorted(p for p in path.glob("*.*") if p.suffix.lower() in _IN_FOLDERS):
             found += inside
@@ -92,20 +91,15 @@ def _check_follows_the_weather(run: Run) -> None:
 
 
 def _read(source: Any, role: str, record: Record, notes: list[str]) -> list[Run]:
-    if isinstance(source, xr.DataArray):
-        source = source.to_dataset(name=source.name or "pr")
-    if isinstance(source, xr.Dataset):
-        return [dataset_run(source, f"The xarray object given as {role}", role, record)]
-    if not isinstance(source, Path):
-        tables = source_tables(source, notes)
-        return [replace(table_run(table, record, notes), name=role) for table in tables]
-    try:
-        with source.open("rb") as file:
-            start = file.read(8)
-    except OSError as cause:
-        raise InputError(f"{source}: {cause.strerror}. Give a file that can be read.") from None
-    if start.startswith(NETCDF):
-        return [netcdf_run(source, record)]
-    if is_predictor_file(source):
-        return [sdsm_run(source, record, notes)]
-    return [table_run(table, record, notes) for table in source_tables(source, notes)]
+    if isinstance(source, xr.Dataset | xr.DataArray):
+        data = as_dataset(source, MODEL_RAIN)
+        return [dataset_run(data, f"The xarray object given as {role}", role, record)]
+    path = path_of(source)
+    if path and file_bytes(path, 8).startswith(NETCDF):
+        with opened_netcdf(path, str(path)) as data:
+            return [dataset_run(data, str(path), path.stem, record)]
+    if path and is_predictor_file(path):
+        return [sdsm_run(path, record, notes)]
+    tables = source_tables(source, record.encoding, notes)
+    runs = [table_run(table, record, notes) for table in tables]
+    return runs if path else [replace(run, name=role) for run in runs]

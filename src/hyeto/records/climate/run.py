@@ -11,13 +11,12 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.climate.calendars import Timeline, step_number
-from hyeto.records.tables.dates import DAY_S
+from hyeto.records.days import DAY_S
+from hyeto.records.months import LEAST_SHARE_FOR_A_MEAN
 from hyeto.records.tables.units import CHOICES, MM, unit_in
 
 MODEL_RAIN = "pr"
 """The name of the model's own rain, which is in mm per day even in a monthly run."""
-
-_LEAST_SHARE_FOR_A_MEAN = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,7 +79,7 @@ class Run:
         timeline, fields = Timeline.spanning("month", months), {}
         for name, values in self.fields.items():
             known = np.add.reduceat(~np.isnan(values), np.unique(months, return_index=True)[1])
-            enough = known >= _LEAST_SHARE_FOR_A_MEAN * timeline.days[:, None]
+            enough = known >= LEAST_SHARE_FOR_A_MEAN * timeline.days[:, None]
             fields[name] = np.where(enough, _means(values, months, timeline), np.nan)
         return replace(self, timeline=timeline, fields=fields)
 
@@ -141,4 +140,4 @@ def _mm_per_day(values: FloatArray, label: str, days: IntArray | float, source: 
             f"{source}: the rain, {MODEL_RAIN!r}, has the units {label!r}. Give it in {CHOICES}."
         )
     # Models' numerics leave specks of negative rain.
-    return np.maximum(values, 0) * unit.mm * (DAY_S / unit.per_s if unit.per_s else 1 / days)
+    return np.maximum(values, 0) * (unit.mm_in(days * DAY_S) / days)

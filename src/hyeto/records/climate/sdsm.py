@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from hyeto.core.errors import InputError
-from hyeto.records import limits
 from hyeto.records.climate.calendars import Timeline, step_number
 from hyeto.records.climate.run import Run
 from hyeto.records.record import Record
+from hyeto.records.tables.files import file_bytes
 
 _FIRST_YEAR = 1961
 _GAP = -999
@@ -17,8 +17,7 @@ _CALENDARS = ("standard", "noleap", "360_day")
 
 
 def is_predictor_file(path: Path) -> bool:
-    with path.open("rb") as file:
-        lines = file.read(2000).splitlines()[:3]
+    lines = file_bytes(path, 2000).splitlines()[:3]
     return path.suffix.lower() == ".dat" and all(
         len(re.split(rb"[\s,;]+", line.strip())) == 1 for line in lines
     )
@@ -26,9 +25,8 @@ def is_predictor_file(path: Path) -> bool:
 
 def sdsm_run(path: Path, record: Record, notes: list[str]) -> Run:
     """Return one file's field. In `ncepmslpeu.dat` that is mslp, between the source and region."""
-    limits.check_size(str(path), path.stat().st_size, "the file")
     values = []
-    for number, line in enumerate(path.read_bytes().rstrip(b"\x1a \t\r\n").splitlines(), 1):
+    for number, line in enumerate(file_bytes(path).rstrip(b"\x1a \t\r\n").splitlines(), 1):
         try:
             values.append(float(line))
         except ValueError:

@@ -8,16 +8,21 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.beyond.fields import plain_name
-from hyeto.records.beyond.matching import by_name
 from hyeto.records.climate.run import MODEL_RAIN, Run
+from hyeto.records.days import (
+    first_days,
+    month_lengths,
+    months_of,
+)
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
-from hyeto.records.tables.cells import Kind, is_code, read_numbers
-from hyeto.records.tables.dates import Dates, first_days, months_of
+from hyeto.records.tables.cells import Kind, read_numbers, without_codes
+from hyeto.records.tables.dates import Dates
 from hyeto.records.tables.dating import check_span, date_rows
-from hyeto.records.tables.names import MEASURE_ROLES, role
+from hyeto.records.tables.matching import by_name
+from hyeto.records.tables.names import MEASURE_ROLES, RAIN_ROLES, role
 from hyeto.records.tables.stations import find_stations
-from hyeto.records.tables.table import Table, listed
+from hyeto.records.tables.table import Table, quoted
 from hyeto.records.tables.units import unit_in
 
 
@@ -78,7 +83,7 @@ def _calendar(table: Table, dates: Dates, stations: IntArray) -> tuple[str, list
         )
     if dates.unreal.any():
         return "all_leap" if (day == 31).any() else "360_day", [year, month, day]
-    leap_february = (month == 2) & (first_days(months + 1) - first_days(months) == 29)
+    leap_february = (month == 2) & (month_lengths(months) == 29)
     no_leap = 28 in day[leap_february] and 29 not in day[leap_february]
     return "noleap" if no_leap else "standard", [year, month, day]
 
@@ -88,24 +93,24 @@ def _numbers(table: Table, name: str) -> FloatArray:
     for row in np.flatnonzero(numbers.kinds == Kind.TEXT)[:1]:
         cell = str(table.frame[name].iloc[row])[:40]
         raise table.error(f"{name!r} is {cell!r}, which is not a number. Correct it.", row)
-    return np.where(is_code(numbers.values, 999), np.nan, numbers.values)
+    return without_codes(numbers.values)
 
 
 def _unit(table: Table, name: str) -> str:
     if stated := table.units.get(name) or "".join(re.findall(r"[(\[](.*)[)\]]$", name)):
         return stated
-    return name if role(name) in ("rain", "rain code") and unit_in(name) else ""
+    return name if role(name) in RAIN_ROLES and unit_in(name) else ""
 
 
 def _is_rain(name: str, values: FloatArray) -> bool:
     """Rain is named so, and has not been standardised. Alone, p and r are pressure and humidity."""
-    named = role(name) in ("rain", "rain code") and len(name) > 1
+    named = role(name) in RAIN_ROLES and len(name) > 1
     return named and bool(np.mean(values < -0.1) < 0.01)
 
 
 def _check_found(table: Table, absent: list[str], what: str) -> None:
     if absent:
         raise table.error(
-            f"it has no {what} for {listed(absent)}. Name the stations as the record does, or "
+            f"it has no {what} for {quoted(absent)}. Name the stations as the record does, or "
             "choose others with --station."
         )

@@ -8,17 +8,17 @@ from xarray.indexes import PandasIndex
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records import limits
-from hyeto.records.findings import Fault, date_of, findings_of
-from hyeto.records.record import RAIN, Accumulation, Finding, Record
+from hyeto.records.days import date_of, dates_of, first_days, months_of
+from hyeto.records.findings import Fault, fault_findings, left_out_everywhere
+from hyeto.records.options import Step
+from hyeto.records.record import RAIN, RESERVED, Accumulation, Finding, Record
 from hyeto.records.tables.categories import IS
-from hyeto.records.tables.dates import first_days, months_of
 from hyeto.records.tables.depths import SINCE_LAST_VALUE
 from hyeto.records.tables.duplicates import duplicate_faults
 from hyeto.records.tables.giveaways import gives_away
 from hyeto.records.tables.readings import Readings
-from hyeto.records.tables.table import distinct, listed
+from hyeto.records.tables.table import distinct, quoted
 
-_RESERVED = [RAIN, "time", "date", "station", "latitude", "longitude"]
 _LONGEST_ACCUMULATION = 31
 
 
@@ -35,7 +35,9 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
 
     rain = _placed(rows["rain"].to_numpy(), cells, shape)
     faults = readings.faults + _duplicates(readings, rain, cells, notes)
-    findings = [found for fault in faults for found in findings_of(fault, names, readings.monthly)]
+    findings = [
+        found for fault in faults for found in fault_findings(fault, names, readings.monthly)
+    ]
     totals = [] if readings.monthly else _take_accumulations(readings, rain, cells, calendar)
     findings += [_accumulation_finding(total) for total in totals]
     if np.isnan(rain).all():
@@ -43,29 +45,17 @@ def assemble(readings: Readings, notes: list[str]) -> Record:
             f"{readings.source}: every rain value is missing. If the rain is in another column, "
             "name it with --rain."
         )
-    if (
-        not readings.monthly
-        and len(rain) > 30
-        and not (rain == 0).any()
-        and np.isnan(rain).mean() > 0.3
-    ):
-        notes.append(
-            f"{readings.source}: no day is dry and many are missing. If dry days were left blank "
-            "or left out, write 0 for them."
-        )
     weather, left_out = _predictors(readings, rain, cells, notes)
-    findings += [Finding(name, None, None, why, "left out") for name in names for why in left_out]
+    findings += left_out_everywhere(names, left_out)
 
     data = _dataset(readings, calendar, {RAIN: rain, **weather})
-    return Record(
-        data, "month" if readings.monthly else "day", tuple(findings), accumulations=tuple(totals)
-    )
+    step: Step = "month" if readings.monthly else "day"
+    return Record(data, step, tuple(findings), accumulations=tuple(totals))
 
 
 def _dataset(readings: Readings, days: IntArray, grids: dict[str, FloatArray]) -> xr.Dataset:
     # By its fast paths xarray does not import Dask to ask whether these are Dask's arrays.
-    time = pd.DatetimeIndex(days.astype("datetime64[D]").astype("datetime64[s]"))
-    labels = {"time": time, "station": pd.Index(readings.stations, dtype=object)}
+    labels = {"time": dates_of(days), "station": pd.Index(readings.stations, dtype=object)}
     indexes = {name: PandasIndex(index, name) for name, index in labels.items()}
     coords = {name: index.create_variables()[name] for name, index in indexes.items()}
     if not np.isnan(readings.positions).all():
@@ -110,7 +100,8 @@ def _take_accumulations(
         span = int(spans[row])
         if span == SINCE_LAST_VALUE:
             before = rain[max(last - _LONGEST_ACCUMULATION, 0) : last, station][::-1]
-            span = max(2, 1 + int(np.argmax(np.r_[np.isfinite(before), True])))
+            days_missing = int(np.argmax(np.r_[np.isfinite(before), True]))
+            span = 1 + max(days_missing, 1)
         covered.append((slice(max(last - span + 1, 0), last + 1), station))
         dates = date_of(calendar[last] - span + 1), date_of(calendar[last])
         totals.append(Accumulation(readings.stations[station], *dates, float(values[row])))
@@ -146,6 +137,6 @@ def _predictors(
     # If one of a column's categories gives away later rain, so do the others between them.
     kept = {name: kept[name] for name in kept if name.partition(IS)[0] not in giveaways}
     if unused:
-        reasons.append(f"columns of text or flags: {listed(unused)}")
-    labels = distinct([*_RESERVED, *kept])[len(_RESERVED) :]
+        reasons.append(f"columns of text or flags: {quoted(unused)}")
+    labels = distinct(kept, taken=RESERVED)
     return dict(zip(labels, kept.values(), strict=True)), reasons

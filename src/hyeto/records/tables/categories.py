@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray
-from hyeto.records.tables.cells import Kind, Numbers, is_code
+from hyeto.records.tables.cells import Kind, Numbers, without_codes
 from hyeto.records.tables.names import fold
 
 IS = " is "
@@ -59,8 +59,7 @@ def _components(name: str, degrees: FloatArray, calm: np.ndarray) -> dict[str, F
 def _from_degrees(name: str, values: FloatArray) -> dict[str, FloatArray]:
     if not re.fullmatch(_DIRECTION, fold(name)):
         return {}
-    degrees = np.where(is_code(values, lone_from=999), np.nan, values)
-    degrees *= 10 if re.search(r"\b(10 s|tens)\b", fold(name)) else 1
+    degrees = without_codes(values) * (10 if re.search(r"\b(10 s|tens)\b", fold(name)) else 1)
     inside = (degrees >= 0) & (degrees <= 360)
     if inside.sum() < 0.9 * np.isfinite(degrees).sum() or not (degrees[inside] > 40).any():
         return {}

@@ -28,6 +28,11 @@ _NUMBER = re.compile(
 )
 _YES_NO = {"yes": 1, "y": 1, "true": 1, "no": 0, "n": 0, "false": 0}
 _GROUPED = r"[1-9]\d{0,2}(%s\d{3})+"
+_CODES = np.array(
+    [float("9" * digits + "." + "9" * places) for digits in range(2, 8) for places in range(4)]
+    + [888, 888.8, 8888, 32766, 32767, 32768],
+    dtype=np.float32,
+)
 
 
 class Kind(IntEnum):
@@ -73,11 +78,18 @@ def read_numbers(cells: pd.Series, missing: Sequence[str] = ()) -> Numbers:
         numbers = _from_text(cells, missing)
     if (endless := np.isinf(numbers.values)).any():
         numbers.values[endless], numbers.kinds[endless] = np.nan, Kind.TEXT
-    for mark in _from_spellings(missing, ()).values if missing else ():
+    # A mark that is a number holds however the file spells it: -1 is also -1.0.
+    numeric = [mark for mark in missing if _NUMBER.fullmatch(_tidy(mark))]
+    for mark in _from_spellings(numeric, ()).values if numeric else ():
         marked = np.isclose(numbers.values, mark, rtol=1e-7, atol=0)
-        if mark != 0 or "0" in missing:
-            numbers.values[marked], numbers.kinds[marked] = np.nan, Kind.GAP
+        numbers.values[marked], numbers.kinds[marked] = np.nan, Kind.GAP
     return numbers
+
+
+def without_codes(values: FloatArray) -> FloatArray:
+    """Return any variable but rain with NaN for its codes of a gap."""
+    codes = is_code(values, lone_from=999)
+    return np.where(codes, np.nan, values) if codes.any() else values
 
 
 def is_code(values: FloatArray, lone_from: float) -> BoolArray:
@@ -89,20 +101,13 @@ def is_code(values: FloatArray, lone_from: float) -> BoolArray:
     large = pd.unique(values[(values >= 99) | (values <= -99)])
     codes = np.isin(values, large[np.abs(large) >= 1e19])
     large = large[np.abs(large) < 1e8]
-    for value in large[np.isin(np.abs(large).astype(np.float32), _NINES)]:
+    for value in large[np.isin(np.abs(large).astype(np.float32), _CODES)]:
         same = values == value
         count = np.count_nonzero(same)
         near = np.count_nonzero(np.abs(values - value) < 0.15 * abs(value)) - count
         if count > near and (not 0 < value < lone_from or count > 2 + 3 * near):
             codes |= same
     return codes
-
-
-_NINES = np.array(
-    [float("9" * digits + "." + "9" * places) for digits in range(2, 8) for places in range(4)]
-    + [888, 888.8, 8888, 32766, 32767, 32768],
-    dtype=np.float32,
-)
 
 
 def _plain(values: FloatArray) -> Numbers:

@@ -11,14 +11,14 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
+from hyeto.records.days import DAY_S, MONTH_S, month_starts
 from hyeto.records.options import ReadOptions
-from hyeto.records.tables.dates import DAY_S, Dates, first_days, months_of
+from hyeto.records.tables.dates import Dates
 from hyeto.records.tables.names import fold
 from hyeto.records.tables.spellings import spell_clock, utc_offset
 from hyeto.records.tables.stations import STATION_STRIDE, station_times
 from hyeto.records.tables.table import Table
 
-MONTH_S = 30 * DAY_S
 _ROWS_TO_SHOW_THE_STEP = 100_000
 _STARTS = r"\b(start|begin\w*|from|inicio|debut|von|van)\b"
 
@@ -50,9 +50,9 @@ def time_rows(
         return _in_rain_days(instants, offsets, zone, day_end_s(options.day_ends), interval)
     days: IntArray = dates.days.astype(np.int64)
     if zone and np.isfinite(dates.offsets).all() and dates.seconds.any():
-        days = _on_wall(dates.wall - dates.offsets.astype(np.int64), zone) // DAY_S
+        days = on_wall(dates.wall - dates.offsets.astype(np.int64), zone) // DAY_S
     if dates.monthly or _are_months(np.round(gaps / DAY_S), table):
-        return Timing(MONTH_S, first_days(months_of(days)), {})
+        return Timing(MONTH_S, month_starts(days), {})
     return Timing(DAY_S, days, {})
 
 
@@ -62,6 +62,11 @@ def day_end_s(day_ends: str | None) -> int:
     if not 0 <= seconds <= DAY_S:
         raise InputError(f"--day-ends {day_ends!r} is not a time of day. Write it as 09:00.")
     return int(seconds) or DAY_S
+
+
+def day_end_text(day_ends: str | None) -> str:
+    hours, minutes = divmod(day_end_s(day_ends) // 60, 60)
+    return f"{hours:02}:{minutes:02}"
 
 
 def named_zone(name: str) -> datetime.tzinfo:
@@ -99,7 +104,8 @@ def _are_months(gaps_days: FloatArray, table: Table) -> bool:
     return False
 
 
-def _on_wall(instants: IntArray, zone: datetime.tzinfo) -> IntArray:
+def on_wall(instants: IntArray, zone: datetime.tzinfo) -> IntArray:
+    """Return times in UTC as a zone's clocks show them, both in seconds since 1970."""
     times = pd.DatetimeIndex(instants.astype("datetime64[s]"), tz="UTC")
     return times.tz_convert(zone).tz_localize(None).asi8
 

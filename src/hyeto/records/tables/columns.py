@@ -11,7 +11,7 @@ from hyeto.records.options import ReadOptions
 from hyeto.records.tables.cells import Numbers, read_numbers
 from hyeto.records.tables.dialects import matching
 from hyeto.records.tables.names import MEASURE_ROLES, fold, mentions_rain, role
-from hyeto.records.tables.table import Table, listed
+from hyeto.records.tables.table import Table, quoted
 from hyeto.records.tables.units import MM, unit_in
 
 _OTHER_TITLES = "temperat|sunshine|humidity|pressure|discharge|evapora"
@@ -50,7 +50,7 @@ def sort_columns(
         rain = [name for name in rain if not re.search(_RATE, fold(name))] or rain
         if len(rain) > 1:
             raise table.error(
-                f"the columns {listed(rain)} are all named as rain. Choose one with --rain."
+                f"the columns {quoted(rain)} are all named as rain. Choose one with --rain."
             )
         if not rain:
             measured = {name: numbers(name) for name in free + in_mm if not numbers(name).are_text}
@@ -82,7 +82,7 @@ def _unnamed_rain(
     if not filled and len(columns) == 1:
         return list(columns)
     raise table.error(
-        f"none of the columns {listed(table.names)} is named as rain or looks like it. "
+        f"none of the columns {quoted(table.names)} is named as rain or looks like it. "
         "Name the rain column with --rain."
     )
 

@@ -10,11 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
+from hyeto.records.days import DAY_S, first_days, month_lengths, months_of
+from hyeto.records.limits import FIRST_YEAR, LAST_YEAR
 from hyeto.records.tables.cells import read_numbers
 from hyeto.records.tables.spellings import CLOCK, PACKED_TIME, spell_clock, spell_date
 from hyeto.records.tables.table import Table
 
-DAY_S = 86400
+_LENGTHS_OF_MONTHS = 4
 _EXCEL_EPOCH_S = -25569 * DAY_S
 
 
@@ -49,10 +51,16 @@ class Dates(NamedTuple):
         if day is not None:
             valid &= np.isin(day, range(1, 32))
         months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
-        first, length = first_days(months), first_days(months + 1) - first_days(months)
+        first, length = first_days(months), month_lengths(months)
         days = first + (0 if day is None else np.minimum(day, length) - 1)
         dates = cls.of_days(np.where(valid, days, np.nan))
         return dates._replace(monthly=True) if day is None else dates._replace(unreal=day > length)
+
+    @classmethod
+    def of_year_and_day(cls, year: FloatArray, day: FloatArray) -> Self:
+        first, following = (cls.of_parts(year + n, np.ones(len(year)), None).days for n in (0, 1))
+        days = np.where((day >= 1) & (day <= 366), first + day - 1, np.nan)
+        return cls.of_days(np.minimum(days, following - 1))._replace(unreal=days >= following)
 
     @property
     def wall(self) -> IntArray:
@@ -61,18 +69,16 @@ class Dates(NamedTuple):
         wall += self.seconds
         return wall.astype(np.int64)
 
+    def with_day(self, day: FloatArray) -> Self:
+        """Set the day of the month, unless these dates already differ by more than month ends."""
+        dated, months = np.isfinite(self.days), months_of(np.nan_to_num(self.days))
+        if len(np.unique((self.days - first_days(months))[dated])) > _LENGTHS_OF_MONTHS:
+            return self
+        return self.of_parts(np.where(dated, months // 12 + 1970, np.nan), months % 12 + 1.0, day)
+
     def take(self, rows: IntArray | BoolArray | slice) -> Self:
         columns = self.days[rows], self.seconds[rows], self.offsets[rows], self.unreal[rows]
         return type(self)(*columns, self.monthly)
-
-
-def first_days(months: IntArray) -> IntArray:
-    """Return the first day of each month, both counted from 1970."""
-    return months.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
-
-
-def months_of(days: IntArray | FloatArray) -> IntArray:
-    return days.astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
 
 
 def read_dates(table: Table, column: str, date_format: str | None, notes: list[str]) -> Dates:
@@ -149,23 +155,26 @@ def _from_count(cells: pd.Series, table: Table, notes: list[str]) -> Dates | Non
         return None
     numbers = read_numbers(cells).values
     size = np.nanmedian(np.abs(numbers))
-    for digits in (8, 10, 12, 14):
+
+    def starts_with_year(digits: int) -> bool:
+        return bool(FIRST_YEAR < size / 10 ** (digits - 4) < LAST_YEAR)
+
+    for digits in filter(starts_with_year, (8, 10, 12, 14)):  # YYYYMMDD, then hh, mm and ss.
         date, clock = np.divmod(numbers * 10 ** (14 - digits), 1e6)
         dates = Dates.of_parts(date // 10000, date // 100 % 100, date % 100)
-        if 1.65e7 < size / 10 ** (digits - 8) < 2.3e7 and np.isfinite(dates.days).mean() > 0.7:
+        if np.isfinite(dates.days).mean() > 0.7:
             seconds = clock // 10000 * 3600 + clock // 100 % 100 * 60 + clock % 100
             return dates._replace(seconds=seconds)
-    if size > 1e8:
+    if size > 1e8:  # Unix time, in seconds or in milliseconds.
         dates = Dates.of_seconds(numbers / (1000 if size > 1e11 else 1))
         return dates._replace(offsets=np.zeros(len(numbers)))
     # A year and its day, as in 19365, skip numbers that a count of days would pass through.
     # DSSAT's weather files are dated so, and mark their header with @.
     year, day = np.divmod(numbers, 1000)
     shown = len(pd.unique(numbers)) > 366 or table.names[0].startswith("@")
-    if 1.65e6 < size < 2.3e6 or (size < 1e5 and shown and np.nanmax(day) <= 366):
-        new_year = Dates.of_parts(in_centuries(year, table, notes), np.ones(len(year)), None)
-        return Dates.of_days(new_year.days + day - 1)
-    if 2300 < size < 1e5:
+    if starts_with_year(7) or (size < 1e5 and shown and np.nanmax(day) <= 366):
+        return Dates.of_year_and_day(in_centuries(year, table, notes), day)
+    if LAST_YEAR < size < 1e5:
         return Dates.of_seconds(np.round(numbers * DAY_S) + _EXCEL_EPOCH_S)
     return None
 
@@ -208,8 +217,8 @@ def _from_spellings(cells: pd.Series, order: str | None, table: Table, notes: li
     spelt = np.array([spell_date(text) or (np.nan,) * 4 for text in spellings.tolist()], float)
     numbers, unordered = spelt[:, :3], spelt[:, 3] == 0
     if unordered.any():
-        rows = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))[unordered]
-        order = order or _decide_order(numbers[unordered], rows, cells, table)
+        first_rows = np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
+        order = order or _decide_order(numbers[unordered], first_rows[unordered], cells, table)
         numbers[unordered] = numbers[unordered][:, [order.index(part) for part in "ymd"]]
         if _were_swapped(numbers, spelt[:, 3] == 1):
             numbers[~unordered] = numbers[~unordered][:, [0, 2, 1]]

@@ -7,22 +7,17 @@ import pandas as pd
 
 from hyeto.core.arrays import BoolArray, FloatArray
 from hyeto.records import limits
+from hyeto.records.days import DAY_S, first_days
+from hyeto.records.errors import NoTableError
 from hyeto.records.options import ReadOptions
-from hyeto.records.tables.cells import read_numbers
-from hyeto.records.tables.dates import (
-    DAY_S,
-    Dates,
-    first_days,
-    in_centuries,
-    months_of,
-    read_dates,
-    with_clock,
-)
+from hyeto.records.tables.cells import Kind, read_numbers
+from hyeto.records.tables.dates import Dates, in_centuries, read_dates, with_clock
 from hyeto.records.tables.dialects import matching
 from hyeto.records.tables.layouts import VALUE
+from hyeto.records.tables.matching import closest
 from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, role
 from hyeto.records.tables.spellings import CLOCK, YEAR, looks_like_date, utc_offset
-from hyeto.records.tables.table import NoTableError, Table, closest, listed
+from hyeto.records.tables.table import Table, quoted
 
 _SUMMARY = r"(?i)tota|sum|som|mean|med|moy|mittel|gemid|av[eg]|normal|max|min|a[nm]n?ual|^#"
 _SAMPLE = 40
@@ -35,21 +30,32 @@ def date_rows(
     if not len(table):
         raise table.error("there are no rows of data. Export the record again.")
     column, parts = _date_column(table, options), _part_columns(table)
-    whole = {"year", "month", "day"} <= parts.keys() and not (options.date or options.date_format)
-    if column and not (whole and not _sample(table, column).str.contains(CLOCK).any()):
+    # A year, a month and a day leave no doubt, so only a time of day makes the column better.
+    in_parts = {"year", "month", "day"} <= parts.keys()
+    asked = options.date or options.date_format
+    if column and (asked or not in_parts or _sample(table, column).str.contains(CLOCK).any()):
         dates, used = read_dates(table, column, options.date_format, notes), [column]
         if "day" in parts and (dates.monthly or VALUE in table.names):
-            dates, used = _with_day(dates, _part(table, parts["day"])), [column, parts["day"]]
+            dates, used = dates.with_day(_part(table, parts["day"])), [column, parts["day"]]
     else:
-        dates, used = _from_parts(
-            table, parts if "year" in parts else _parts_by_values(table), notes
-        )
+        parts = parts if "year" in parts else _parts_by_values(table)
+        dates, used = _from_parts(table, parts, notes)
     dates, clocks = _with_time(dates, table, used)
     _check_undated(table, dates, used, notes)
     dated = np.isfinite(dates.days)
     if not dated.all():
         table, dates = table.where(dated), dates.take(dated)
     return table, dates, used + clocks
+
+
+def real_rows(
+    table: Table, options: ReadOptions, notes: list[str]
+) -> tuple[Table, Dates, list[str]]:
+    """Return the same for the dates that exist, which must lie within the limits."""
+    table, dates, used = date_rows(table, options, notes)
+    table, dates = table.where(~dates.unreal), dates.take(~dates.unreal)
+    check_span(table, dates.days, used[0])
+    return table, dates, used
 
 
 def check_span(table: Table, days: FloatArray, column: str) -> None:
@@ -87,7 +93,7 @@ def _date_column(table: Table, options: ReadOptions) -> str | None:
     if options.date:
         return table.column(options.date, "--date")
     named = matching(table.dialect.date, table.names) + table.with_role("date")
-    if named and (rain := closest(options.rain or "", table.names)):
+    if named and (rain := closest(options.rain, table.names)):
         # Of tables side by side, each has its own dates.
         left = table.names[: table.names.index(rain)]
         named = matching(rf"{re.escape(named[0])} \(\d+\)", left)[::-1] + named
@@ -134,28 +140,16 @@ def _part(table: Table, name: str) -> FloatArray:
     cells = table.frame[name]
     if role(name) != "month" or cells.dtype != "str":
         numbers = read_numbers(cells)
-        return np.where(numbers.kinds == 0, numbers.values, np.nan)
+        return np.where(numbers.kinds == Kind.NUMBER, numbers.values, np.nan)
     codes, spellings = cells.factorize()
     words = (fold(text.removesuffix(".0")) for text in spellings.tolist())
     return np.array([int(w) if w.isdigit() else MONTHS.get(w, np.nan) for w in words], float)[codes]
 
 
-def _with_day(dates: Dates, day: FloatArray) -> Dates:
-    """Set the day of the month, where the date column gives only the month."""
-    months = months_of(np.nan_to_num(dates.days))
-    if (
-        len(set(dates.days[np.isfinite(dates.days)] - first_days(months)[np.isfinite(dates.days)]))
-        > 4
-    ):
-        return dates
-    year = np.where(np.isfinite(dates.days), months // 12 + 1970, np.nan)
-    return Dates.of_parts(year, months % 12 + 1.0, day)
-
-
 def _from_parts(table: Table, parts: dict[str, str], notes: list[str]) -> tuple[Dates, list[str]]:
     if "year" not in parts or len(parts) < 2:
         raise NoTableError(
-            f"{table.source}: no date column among {listed(table.names)}. Name the date "
+            f"{table.source}: no date column among {quoted(table.names)}. Name the date "
             "column with --date, or give year, month and day columns."
         )
 
@@ -172,11 +166,7 @@ def _from_parts(table: Table, parts: dict[str, str], notes: list[str]) -> tuple[
         dates = Dates.of_parts(year, carried("month"), _part(table, parts["day"]))
         return dates, [parts["year"], parts["month"], parts["day"]]
     if count := parts.get("day of year") or parts.get("day"):
-        day, januaries = _part(table, count), np.ones(len(year))
-        first, following = (Dates.of_parts(year + n, januaries, None).days for n in (0, 1))
-        days = np.where((day >= 1) & (day <= 366), first + day - 1, np.nan)
-        dates = Dates.of_days(np.minimum(days, following - 1))._replace(unreal=days >= following)
-        return dates, [parts["year"], count]
+        return Dates.of_year_and_day(year, _part(table, count)), [parts["year"], count]
     return Dates.of_parts(year, _part(table, parts["month"]), None), [parts["year"], parts["month"]]
 
 
@@ -214,24 +204,32 @@ def _check_undated(table: Table, dates: Dates, used: list[str], notes: list[str]
     date = rows[used[0]].str.cat(rows[used[1:]], sep=" ").str.strip() if used[1:] else rows[used[0]]
     if len(undated) == len(table):
         raise _not_a_date(table, date.iloc[0], 0)
-    values, summary = np.zeros((2, len(rows)), dtype=bool)
-    for name, cells in rows.items():
-        summary |= cells.str.contains(_SUMMARY).to_numpy()
-        if name not in used:
-            values |= cells.str.fullmatch(r"[\d.,]*\d").to_numpy()
-    complete = np.logical_and.reduce([rows[name].str.match(r"\d") for name in used])
+
+    readings = _are_readings(rows, used)
+    attempted = np.logical_and.reduce([rows[name].str.match(r"\d") for name in used])
     inside = undated < np.flatnonzero(np.isfinite(dates.days))[-1]
-    shaped = date.str.fullmatch(r"\d+\W+\w+\W+\d+.*").to_numpy()
-    lost = values & ~summary
-    if (mistyped := lost & complete & (inside | (shaped & (len(used) == 1)))).any():
+    # Under the table stand totals and footnotes, so a mistyped date must look like one there.
+    shaped = date.str.fullmatch(r"\d+\W+\w+\W+\d+.*").to_numpy() & (len(used) == 1)
+    if (mistyped := readings & attempted & (inside | shaped)).any():
         raise _not_a_date(table, date.iloc[mistyped.argmax()], undated[mistyped.argmax()])
-    moved = sum(cells.isin(set(table.names) - {name}) for name, cells in rows.items())
-    if VALUE not in table.names and np.any(moved >= 2):
-        row = undated[np.argmax(moved >= 2)]
+
+    misplaced_names = sum(cells.isin(set(table.names) - {name}) for name, cells in rows.items())
+    if VALUE not in table.names and np.any(misplaced_names >= 2):
+        row = undated[np.argmax(misplaced_names >= 2)]
         raise table.error("a second header has its columns in another order. Split the file.", row)
-    if (lost := lost & inside & ~rows.index.duplicated()).any():
+    if (lost := readings & inside & ~rows.index.duplicated()).any():
         place = table.place(undated[lost.argmax()])
         notes.append(f"{place}: rows with values but no date were skipped, {lost.sum()} in all.")
+
+
+def _are_readings(rows: pd.DataFrame, used: list[str]) -> BoolArray:
+    """Say which rows hold a number, and are not labelled as a total, a mean or a comment."""
+    has_number, is_summary = np.zeros((2, len(rows)), dtype=bool)
+    for name, cells in rows.items():
+        is_summary |= cells.str.contains(_SUMMARY).to_numpy()
+        if name not in used:
+            has_number |= cells.str.fullmatch(r"[\d.,]*\d").to_numpy()
+    return has_number & ~is_summary
 
 
 def _not_a_date(table: Table, text: str, row: int) -> Exception:

@@ -273,12 +273,6 @@ DIALECTS = (
         rain=(r"precipitation(_sum)? \(.*\)", r"rain(_sum)? \(.*\)"),
     ),
     Dialect(
-        "areal",
-        "The areal.csv of hyeto basin.",
-        columns=("station", "date", "rain_mm", "coverage"),
-        ignore="coverage",
-    ),
-    Dialect(
         "meteostat",
         "Meteostat, hourly, daily or monthly.",
         columns=("prcp", "wspd", "pres"),
@@ -303,6 +297,7 @@ DIALECTS = (
         title=r"\A\Z",
         columns=("(?-i:station)", "(?-i:date)", "(?-i:rain_mm)"),
         rain=("rain_mm",),
+        ignore="coverage",
     ),
 )
 

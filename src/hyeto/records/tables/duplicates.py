@@ -4,7 +4,8 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
-from hyeto.records.findings import Fault, date_of
+from hyeto.records.days import date_of
+from hyeto.records.findings import Fault
 from hyeto.records.tables.readings import Readings
 
 _MOST_SHOWN_SINGLY = 50

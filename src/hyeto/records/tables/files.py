@@ -1,45 +1,103 @@
 """Files to tables. A file is known by its first bytes, whatever its name ends in."""
 
-import datetime
 import gzip
 import io
 import re
 import zipfile
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.beyond.cpt import cpt_tables, is_cpt
-from hyeto.records.tables.headers import FINDERS, HEAD_ROWS, names_rain
+from hyeto.records.cf import NETCDF, opened_netcdf
+from hyeto.records.decoding import as_utf8
+from hyeto.records.errors import NoTableError, damaged
+from hyeto.records.tables.headers import names_rain
 from hyeto.records.tables.objects import dataset_table, frame_table
-from hyeto.records.tables.table import NoTableError, Table, listed
-from hyeto.records.tables.text import frame_of, name_columns, no_header, text_table
+from hyeto.records.tables.sheets import OLD_EXCEL, WORKBOOK_PARTS, check_sheet_sizes, sheet_readers
+from hyeto.records.tables.table import Table, quoted
+from hyeto.records.tables.text import text_table
 
-_WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
-NETCDF = (b"CDF\x01", b"CDF\x02", b"CDF\x05", b"\x89HDF")
+_GZIP, _ZIP, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"PAR1"
 _OTHER_ARCHIVES = (b"BZh", b"\xfd7zXZ", b"7z\xbc\xaf", b"Rar!", b"\x28\xb5\x2f\xfd")
 _MAX_NESTING = 2
 
-Part = Callable[[], list[Table]]
 
-
-def file_tables(path: Path, notes: list[str]) -> list[Table]:
+def file_tables(path: Path, encoding: str | None, notes: list[str]) -> list[Table]:
     """Return the tables that may hold rain: one, or several sheets or members of an archive."""
-    try:
-        limits.check_size(str(path), path.stat().st_size, "the file")
-        content = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Give the path of a rain record.") from None
     # Notes end up in reports that people pass on, so they do not show the user's folders.
-    return _tables(content, path.name, path.name, notes, nesting=0)
+    return _Unpacker(encoding, notes).tables(file_bytes(path), path.name, path.stem)
+
+
+def file_bytes(path: Path, most: int | None = None) -> bytes:
+    """Return a whole file that is within the limit, or the first bytes of any."""
+    try:
+        if most is None:
+            limits.check_size(str(path), path.stat().st_size, "the file")
+        with path.open("rb") as file:
+            return file.read(most)
+    except OSError as cause:
+        raise InputError(f"{path}: {cause.strerror}. Give the path of a file.") from None
 
 
 def file_stem(path: Path) -> str:
     """Return a file's name without its endings: rain for rain.csv.gz."""
     return Path(re.sub(r"(?i)\.(gz|zip)$", "", path.name) if path.suffixes[1:] else path).stem
+
+
+@dataclass(frozen=True)
+class _Unpacker:
+    """Opens what is in a file, or in an archive that lies `depth` deep in it."""
+
+    encoding: str | None
+    notes: list[str]
+    depth: int = 0
+
+    def tables(self, content: bytes, source: str, stem: str) -> list[Table]:
+        if content.startswith((_GZIP, _ZIP)):
+            try:
+                return self._archive_tables(content, source, stem)
+            except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as cause:
+                raise damaged(source, cause) from None
+        if content.startswith(_OTHER_ARCHIVES):
+            raise NoTableError(f"{source}: only gzip and zip archives are read. Unpack it first.")
+        if content.startswith(OLD_EXCEL):
+            return _with_rain(sheet_readers(content, source), source, self.notes)
+        if content.startswith(_PARQUET):
+            return [_parquet_table(content, source, stem)]
+        if content.startswith(NETCDF):
+            with opened_netcdf(content, source) as data:
+                return [dataset_table(data, source, stem)]
+        text = as_utf8(content, source, self.encoding, self.notes)
+        if is_cpt(text):
+            return cpt_tables(text, source, stem)
+        return [text_table(text, source, stem, self.notes)]
+
+    def _archive_tables(self, content: bytes, source: str, stem: str) -> list[Table]:
+        if self.depth > _MAX_NESTING:
+            raise InputError(f"{source}: archives are nested too deep. Unpack it first.")
+        inner = _Unpacker(self.encoding, self.notes, self.depth + 1)
+        if content.startswith(_GZIP):
+            unpacked = _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(content)), source)
+            return inner.tables(unpacked, source, Path(stem).stem)
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        size = sum(member.file_size for member in archive.infolist())
+        limits.check_size(source, size, "unpacked, the file")
+        if WORKBOOK_PARTS.intersection(archive.namelist()):
+            check_sheet_sizes(archive, source)
+            return _with_rain(sheet_readers(content, source), source, self.notes)
+
+        def member_tables(name: str) -> list[Table]:
+            return inner.tables(archive.read(name), f"{source}, {name}", Path(name).stem)
+
+        names = (name for name in archive.namelist() if not name.endswith("/"))
+        shown = (name for name in names if not Path(name).name.startswith("."))
+        members = {name: partial(member_tables, name) for name in shown}
+        return _with_rain(members, source, self.notes)
 
 
 def _read_within_limit(file: io.BufferedIOBase, source: str) -> bytes:
@@ -51,101 +109,9 @@ def _read_within_limit(file: io.BufferedIOBase, source: str) -> bytes:
     return b"".join(chunks)
 
 
-def _tables(content: bytes, source: str, name: str, notes: list[str], nesting: int) -> list[Table]:
-    stem = Path(name).stem
-    if nesting > _MAX_NESTING:
-        raise InputError(f"{source}: archives are nested too deep. Unpack it first.")
-    try:
-        if content.startswith(b"\x1f\x8b"):
-            unpacked = _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(content)), source)
-            return _tables(unpacked, source, stem, notes, nesting + 1)
-        if content.startswith(b"PK\x03\x04"):
-            return _zip_tables(content, source, notes, nesting)
-    except (OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile) as error:
-        raise _damaged(source, error) from None
-    if content.startswith(_OTHER_ARCHIVES):
-        raise NoTableError(f"{source}: only gzip and zip archives are read. Unpack it first.")
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        return _sheet_tables(content, source, notes)
-    if content.startswith(b"PAR1"):
-        return [_parquet_table(content, source, stem)]
-    if content.startswith(NETCDF):
-        return [_netcdf_table(content, source, stem)]
-    if is_cpt(content):
-        return cpt_tables(content, source, stem)
-    return [text_table(content, source, stem, notes)]
-
-
-def _damaged(source: str, error: Exception) -> InputError:
-    return InputError(f"{source}: the file cannot be opened ({error}). Save or download it again.")
-
-
-def _zip_tables(content: bytes, source: str, notes: list[str], nesting: int) -> list[Table]:
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    unpacked = sum(member.file_size for member in archive.infolist())
-    limits.check_size(source, unpacked, "unpacked, the file")
-    if _WORKBOOK_PARTS.intersection(archive.namelist()):
-        _check_sheet_sizes(archive, source)
-        return _sheet_tables(content, source, notes)
-
-    def member_tables(name: str) -> list[Table]:
-        return _tables(archive.read(name), f"{source}, {name}", Path(name).name, notes, nesting + 1)
-
-    names = (name for name in archive.namelist() if not name.endswith("/"))
-    shown = (name for name in names if not Path(name).name.startswith("."))
-    return _with_rain({name: partial(member_tables, name) for name in shown}, source, notes)
-
-
-def _check_sheet_sizes(archive: zipfile.ZipFile, source: str) -> None:
-    """Refuse a sheet with a stray far cell: it is loaded as the whole rectangle up to that cell."""
-    for name in archive.namelist():
-        with archive.open(name) as part:
-            corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', part.read(4096))
-        if corner:
-            width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
-            if width * int(corner[2]) > limits.MAX_CELLS:
-                raise InputError(
-                    f"{source}: a sheet reaches cell {corner[1].decode()}{int(corner[2])}, past "
-                    f"the limit of {limits.MAX_CELLS:,} cells. Delete unused rows and columns."
-                )
-
-
-def _sheet_tables(content: bytes, source: str, notes: list[str]) -> list[Table]:
-    import python_calamine
-
-    def sheet_table(name: str) -> list[Table]:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        rows = [
-            [_cell_text(cell) for cell in row] if row.count("") < len(row) else []
-            for row in sheet.to_python(skip_empty_area=False)
-        ]
-        place = f"{source}, sheet {name!r}"
-        header = next(filter(None, (find(rows[:HEAD_ROWS]) for find in FINDERS)), None)
-        if header is None:
-            raise no_header(place, rows)
-        filled = [at for at in range(header.first, len(rows)) if rows[at]]
-        frame = frame_of([rows[at] for at in filled], [at + 1 for at in filled])
-        frame = name_columns(frame, header.names, place)
-        return [Table(place, name, frame, rows[: header.row], header.units, row_word="row")]
-
-    try:
-        book = python_calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        sheets: dict[str, Part] = {name: partial(sheet_table, name) for name in book.sheet_names}
-        return _with_rain(sheets, source, notes)
-    except python_calamine.CalamineError as error:
-        raise _damaged(source, error) from None
-
-
-def _cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.15g}"
-    if isinstance(cell, datetime.datetime):
-        # Times are stored as fractions of a day, so 09:00 can come back as 08:59:59.999.
-        return (cell + datetime.timedelta(seconds=0.5)).isoformat(timespec="seconds")
-    return str(cell).strip()
-
-
-def _with_rain(parts: dict[str, Part], source: str, notes: list[str]) -> list[Table]:
+def _with_rain(
+    parts: Mapping[str, Callable[[], list[Table]]], source: str, notes: list[str]
+) -> list[Table]:
     """Return the tables that name rain, or else those like the longest; the rest are notes."""
     found: dict[str, list[Table]] = {}
     errors = []
@@ -161,7 +127,7 @@ def _with_rain(parts: dict[str, Part], source: str, notes: list[str]) -> list[Ta
     chosen = [table for table in tables if table.dialect.rain or names_rain(table.names)]
     chosen = chosen or [table for table in tables if table.names == longest.names]
     if unread := [name for name, part in found.items() if set(part).isdisjoint(chosen)]:
-        notes.append(f"{source}: no rain was found in {listed(unread)}.")
+        notes.append(f"{source}: no rain was found in {quoted(unread)}.")
     return chosen
 
 
@@ -173,17 +139,4 @@ def _parquet_table(content: bytes, source: str, stem: str) -> Table:
         limits.check_values(source, file.metadata.num_rows * file.metadata.num_columns)
         return frame_table(file.read().to_pandas(), source, stem)
     except (OSError, pyarrow.ArrowException) as error:
-        raise _damaged(source, error) from None
-
-
-def _netcdf_table(content: bytes, source: str, stem: str) -> Table:
-    import netCDF4
-    import xarray as xr
-
-    try:
-        with netCDF4.Dataset("record.nc", memory=content) as file:
-            store = xr.backends.NetCDF4DataStore(file)
-            dataset = xr.open_dataset(store, decode_times=False, decode_timedelta=False)
-            return dataset_table(dataset, source, stem)
-    except (OSError, RuntimeError) as error:
-        raise _damaged(source, error) from None
+        raise damaged(source, error) from None

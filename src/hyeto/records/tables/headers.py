@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
-from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, month_named, role
+from hyeto.records.tables.names import MONTHS, RAIN_ROLES, TIME_ROLES, fold, month_named, role
 from hyeto.records.tables.spellings import YEAR, looks_like_date
 from hyeto.records.tables.table import distinct, unescaped
 from hyeto.records.tables.units import unit_in
@@ -85,7 +85,7 @@ FINDERS = (header_by_names, header_by_positions, header_by_dates, header_by_numb
 
 def names_rain(row: Row) -> bool:
     """Say whether a header has a column of rain, or a column for each month."""
-    return _has_months(row) or any(role(cell) in ("rain", "rain code") for cell in row)
+    return _has_months(row) or any(role(cell) in RAIN_ROLES for cell in row)
 
 
 def _filled(row: Row) -> list[str]:

@@ -8,12 +8,14 @@ import pandas as pd
 
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
+from hyeto.records.days import DAY_S, month_starts
 from hyeto.records.options import ReadOptions
-from hyeto.records.tables.clocks import day_end_s
-from hyeto.records.tables.dates import DAY_S, first_days, months_of
+from hyeto.records.tables.clocks import day_end_text
+from hyeto.records.tables.dry_days import with_dry_days
+from hyeto.records.tables.matching import closest
 from hyeto.records.tables.raindays import sum_to_days
 from hyeto.records.tables.readings import Readings
-from hyeto.records.tables.table import closest, distinct, listed
+from hyeto.records.tables.table import distinct, quoted
 
 
 def join_parts(parts: list[Readings], stem: str, notes: list[str]) -> list[Readings]:
@@ -45,7 +47,7 @@ def join(pieces: list[Readings], options: ReadOptions, notes: list[str]) -> Read
     names = choose_stations(options.station, names, pieces[0].source) or names
     pieces = [piece for piece in (_recoded(piece, names) for piece in pieces) if len(piece.rows)]
     if not pieces:
-        raise InputError(f"{listed(names)} has no rain values. Choose another station or date.")
+        raise InputError(f"{quoted(names)} has no rain values. Choose another station or date.")
     if fine := [piece for piece in pieces if piece.interval_s < DAY_S]:
         coarse = [piece for piece in pieces if piece.interval_s >= DAY_S]
         pieces = [_days(_concatenated(fine), options, notes), *coarse]
@@ -54,28 +56,22 @@ def join(pieces: list[Readings], options: ReadOptions, notes: list[str]) -> Read
     if monthly := [piece.source for piece in pieces if piece.monthly]:
         for piece in pieces:
             # A table with one date has no step of its own.
-            if not piece.monthly and set(piece.rows["day"]) != set(_first_of_month(piece)):
+            days = piece.rows["day"].to_numpy()
+            if not piece.monthly and (days != month_starts(days)).any():
                 raise InputError(
                     f"{piece.source} is daily but {monthly[0]} is monthly. Give files of one step."
                 )
-    return _concatenated(pieces)
-
-
-def _first_of_month(piece: Readings) -> IntArray:
-    return first_days(months_of(piece.rows["day"].to_numpy()))
+    readings = _concatenated(pieces)
+    return with_dry_days(readings) if options.blank == "dry" and not monthly else readings
 
 
 def choose_stations(wanted: tuple[str, ...], names: list[str], source: str) -> list[str]:
     """Return the stations that a user asked for, by their own names."""
     chosen = []
     for name in wanted:
-        by_number = [
-            known for known in names if name.isdigit() and known.lstrip("0") == name.lstrip("0")
-        ]
-        found = closest(name, names) or next(iter(by_number), None)
-        if found is None:
+        if (found := closest(name, names)) is None:
             raise InputError(
-                f"{source}: there is no station {name!r}. Choose from {listed(names, 60)}."
+                f"{source}: there is no station {name!r}. Choose from {quoted(names, 60)}."
             )
         chosen.append(found)
     return list(dict.fromkeys(chosen))
@@ -89,7 +85,7 @@ def _name_unnamed(pieces: list[Readings], notes: list[str]) -> list[Readings]:
     names = distinct(piece.stations[0] for piece in unnamed)
     if not _are_a_network(unnamed):
         names = names[:1] * len(names)
-        sources = listed([piece.source for piece in unnamed], 4)
+        sources = quoted([piece.source for piece in unnamed], 4)
         notes.append(f"{sources} were joined as pieces of one record, named {names[0]!r}.")
     renamed = iter(names)
     return [piece if piece.named else replace(piece, stations=[next(renamed)]) for piece in pieces]
@@ -114,6 +110,7 @@ def _are_two_gauges(one: Readings, other: Readings) -> bool:
         return False
     rain = one.rows["rain"].to_numpy()[here], other.rows["rain"].to_numpy()[there]
     differ = np.count_nonzero(np.abs(rain[0] - rain[1]) > 0.01)
+    # Two files of just the same dates are two gauges even if their rain agrees.
     twins = len(shared) == max(map(len, times)) and one.stations != other.stations
     return twins or bool(differ > 0.3 * np.count_nonzero(rain[0] + rain[1] > 0))
 
@@ -151,9 +148,9 @@ def _concatenated(pieces: list[Readings]) -> Readings:
         f"{pieces[0].source} and {len(pieces) - 1} more",
         max(piece.interval_s for piece in pieces),
         pd.concat([piece.rows for piece in pieces], ignore_index=True),
-        pd.concat([piece.weather for piece in pieces], ignore_index=True),
-        pieces[0].stations,
-        pieces[0].named,
+        weather=pd.concat([piece.weather for piece in pieces], ignore_index=True),
+        stations=pieces[0].stations,
+        named=pieces[0].named,
         unit_assumed=any(piece.unit_assumed for piece in pieces),
         revised=any(piece.revised for piece in pieces),
         positions=np.fmax.reduce([piece.positions for piece in pieces]),
@@ -165,10 +162,10 @@ def _concatenated(pieces: list[Readings]) -> Readings:
 
 
 def _days(readings: Readings, options: ReadOptions, notes: list[str]) -> Readings:
-    hours, minutes = divmod(day_end_s(options.day_ends) // 60, 60)
-    ends = f"{hours:02}:{minutes:02} on the date ({options.timezone or 'the clock of the file'})"
+    clock = options.timezone or "the clock of the file"
+    ends = f"{day_end_text(options.day_ends)} on the date ({clock})"
     notes.append(
         f"{readings.source}: readings every {readings.interval_s / 60:g} minutes were summed into "
         f"days that end at {ends}."
     )
-    return replace(sum_to_days(readings, notes), attrs=readings.attrs | {"day_ends": ends})
+    return replace(sum_to_days(readings, options, notes), attrs=readings.attrs | {"day_ends": ends})

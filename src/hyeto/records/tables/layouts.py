@@ -10,9 +10,10 @@ import pandas as pd
 from hyeto.records.options import ReadOptions
 from hyeto.records.tables.cells import read_numbers
 from hyeto.records.tables.dialects import matching
+from hyeto.records.tables.matching import closest
 from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, month_named, role
 from hyeto.records.tables.spellings import YEAR, spell_date
-from hyeto.records.tables.table import Table, closest, listed
+from hyeto.records.tables.table import Table, quoted
 
 VALUE = "value"
 _MAX_ELEMENTS = 100
@@ -21,7 +22,7 @@ _SHORT_MONTHS = "[JE] F M A M J J A S O N D|I II III IV V VI VII VIII IX X XI XI
 
 def as_long(table: Table, options: ReadOptions, notes: list[str]) -> Table:
     """Return the table with a row per date and a column per variable."""
-    if not (options.rain and closest(options.rain, table.names)):
+    if not closest(options.rain, table.names):
         table = _unfold(table, notes)
     return _spread_elements(table, options)
 
@@ -90,7 +91,7 @@ def _rows_are_months(table: Table, days: dict[str, int]) -> bool:
 
 def _unfold_months(table: Table, months: dict[str, int], notes: list[str]) -> Table:
     if len(months) > len(set(months.values())):
-        raise table.error(f"months repeat in the columns {listed(list(months))}. Keep one set.")
+        raise table.error(f"months repeat in the columns {quoted(list(months))}. Keep one set.")
     table = _with_rows_named(table, [name for name in table.names if name not in months])
     if not table.with_role("year"):
         table = table.with_frame(table.frame.assign(year=_years_in_titles(table, months, notes)))

@@ -78,7 +78,8 @@ _ROLES = {
 }
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _ROLES.items()}
 TIME_ROLES = ("date", "year", "month", "day", "day of year")
-MEASURE_ROLES = ("rain", "rain code", "value", "weather", "other")
+RAIN_ROLES = ("rain", "rain code")
+MEASURE_ROLES = (*RAIN_ROLES, "value", "weather", "other")
 
 
 def fold(text: str) -> str:

@@ -10,6 +10,7 @@ import xarray as xr
 
 from hyeto.core.errors import InputError
 from hyeto.records import limits
+from hyeto.records.cf import decoded_times, is_rain, stated_units, time_variable
 from hyeto.records.record import RAIN
 from hyeto.records.tables.dialects import Dialect
 from hyeto.records.tables.names import role
@@ -47,77 +48,35 @@ def _plain(cells: pd.Series) -> pd.Series:
     return cells.astype("str").fillna("").str.strip()
 
 
-def dataset_table(data: xr.Dataset | xr.DataArray, source: str, stem: str) -> Table:
+def dataset_table(data: xr.Dataset, source: str, stem: str) -> Table:
     """Return the variables on the rain's dimensions; each place along the others is a station."""
-    if isinstance(data, xr.DataArray):
-        data = data.to_dataset(name=data.name or "rain")
     time = time_variable(data, source)
     along = data[time].dims[0]
-    timed = [str(name) for name in data.data_vars if along in data[name].dims and name != time]
-    timed = [name for name in timed if name != data[time].attrs.get("bounds")]
+    timed = [str(name) for name in data.data_vars if along in data[name].dims]
+    timed = [name for name in timed if name not in (time, data[time].attrs.get("bounds"))]
     if not timed:
         raise InputError(f"{source}: no variable runs along {time!r}. Give a file that has rain.")
-    rain = [name for name in timed if name == RAIN] or [
-        name for name in timed if is_rain(data[name])
-    ]
-    coded = [name for name in timed if role(name) == "rain code"]
-    across = [dim for dim in data[[*rain, *coded, *timed][0]].dims if dim != along]
-    shape = {dim: data.sizes[dim] for dim in [*across, along]}
+    rain = [RAIN] if RAIN in timed else [name for name in timed if is_rain(data[name])]
+    likeliest = (rain or [name for name in timed if role(name) == "rain code"] or timed)[0]
+    across = {dim: data.sizes[dim] for dim in data[likeliest].dims if dim != along}
+    shape = across | {along: data.sizes[along]}
     names = [name for name in timed if set(data[name].dims) == set(shape)]
     limits.check_values(source, math.prod(shape.values()) * len(names))
-    places = _places(data, {dim: shape[dim] for dim in across})
+
+    places = _places(data, across)
     frame = places.loc[places.index.repeat(shape[along])].reset_index(drop=True)
     times = decoded_times(data, time, source)
     frame["date"] = np.tile(times if times.dtype.kind == "M" else times.astype(str), len(places))
     for name in names:
         frame[name] = _plain(pd.Series(data[name].transpose(*shape).to_numpy().ravel()))
+    frame.index += 1
     dialect = Dialect(
         "netcdf",
         rain=(re.escape(rain[0]),) if len(rain) == 1 else (),
         utc=" since " in str(data[time].attrs.get("units") or data[time].encoding.get("units")),
     )
     units = {name: stated_units(data[name]) for name in names}
-    rows = pd.RangeIndex(1, len(frame) + 1)
-    return Table(source, stem, frame.set_axis(rows), (), units, dialect, row_word="value")
-
-
-def stated_units(variable: xr.DataArray) -> str:
-    # ERA5's monthly means say "m", and are the mean of a day.
-    daily_mean = variable.attrs.get("GRIB_stepType") in ("avgad", "avgas")
-    return str(variable.attrs.get("units", "")) + "/day" * daily_mean
-
-
-def is_rain(variable: xr.DataArray) -> bool:
-    described = variable.attrs.get("standard_name") or variable.attrs.get("long_name", "")
-    return "rain" in (role(str(variable.name)), role(str(described)))
-
-
-def time_variable(data: xr.Dataset, source: str) -> str:
-    for name in [*data.coords, *data.data_vars]:
-        variable = data.variables[name]
-        dated = variable.dtype.kind == "M" or " since " in str(variable.attrs.get("units"))
-        if variable.ndim == 1 and (dated or name in ("time", "date")):
-            return str(name)
-    raise InputError(f"{source}: there is no time coordinate. Add one, named 'time'.")
-
-
-def decoded_times(data: xr.Dataset, time: str, source: str) -> np.ndarray:
-    """Return dates, as cftime's where the calendar is a model's own."""
-    variable = data.variables[time]
-    if (bounds := variable.attrs.get("bounds")) in data.variables:
-        # A total may be stamped at either end of its day or month; the middle is never wrong.
-        edges = data.variables[bounds].to_numpy()
-        variable = xr.Variable(
-            variable.dims, edges[:, 0] + (edges[:, 1] - edges[:, 0]) / 2, variable.attrs
-        )
-    units, values = str(variable.attrs.get("units", "")), variable.to_numpy()
-    try:
-        if units.startswith("months since"):
-            return np.datetime64(pd.Timestamp(units[13:]), "M") + np.floor(values).astype(int)
-        values = xr.coders.CFDatetimeCoder(time_unit="s").decode(variable).to_numpy()
-    except (ValueError, OverflowError):
-        raise InputError(f"{source}: times in {units!r} cannot be read. Use CF units.") from None
-    return values
+    return Table(source, stem, frame, units=units, known_dialect=dialect, row_word="value")
 
 
 def _places(data: xr.Dataset, shape: dict) -> pd.DataFrame:

@@ -7,8 +7,10 @@ import pandas as pd
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
+from hyeto.records.days import DAY_S
 from hyeto.records.findings import Fault
-from hyeto.records.tables.dates import DAY_S
+from hyeto.records.options import ReadOptions
+from hyeto.records.tables.dry_days import with_dry_days
 from hyeto.records.tables.duplicates import duplicate_faults
 from hyeto.records.tables.names import fold
 from hyeto.records.tables.readings import Readings
@@ -17,7 +19,7 @@ from hyeto.records.tables.stations import station_times
 _STEADY_RUN = 12
 
 
-def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
+def sum_to_days(readings: Readings, options: ReadOptions, notes: list[str]) -> Readings:
     """Return daily readings. A day with any reading missing has no total."""
     rows = readings.rows
     keys = station_times(rows["station"].to_numpy(), rows["instant"].to_numpy())
@@ -27,10 +29,9 @@ def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
     faults = list(readings.faults)
     gaps = np.diff(keys)
     irregular = np.count_nonzero(gaps > readings.interval_s * 3 // 2) > 0.1 * len(gaps)
-    if tips := irregular and not (rows["rain"] == 0).any():
-        notes.append(
-            f"{readings.source}: only rain is logged, so days with no row were taken as dry."
-        )
+    # A log of bucket tips has a row only when it rains.
+    tips = irregular and not (rows["rain"] == 0).any()
+    if tips:
         whole = rows["rain"].notna().to_numpy()
     else:
         if (repeated := np.r_[gaps == 0, False]).any():
@@ -51,11 +52,11 @@ def sum_to_days(readings: Readings, notes: list[str]) -> Readings:
     part = daily[~complete & np.logical_or.reduceat(rows["rain"].notna().to_numpy(), starts)]
     faults.append(Fault.on(part, "readings cover only part of the day", "set to missing"))
     weather = _daily_weather(readings.weather, readings.rows, daily)
-    if tips:
-        daily = pd.concat([daily, _dry_days(daily)], ignore_index=True)
-    return replace(
-        readings, interval_s=DAY_S, rows=daily, weather=weather.reindex(daily.index), faults=faults
-    )
+    readings = replace(readings, interval_s=DAY_S, rows=daily, weather=weather, faults=faults)
+    if not tips or options.blank:
+        return readings
+    notes.append(f"{readings.source}: only rain is logged, so days with no row were taken as dry.")
+    return with_dry_days(readings)
 
 
 def _later_rain(rows: pd.DataFrame, repeated: BoolArray) -> FloatArray:
@@ -82,13 +83,3 @@ def _daily_weather(weather: pd.DataFrame, rows: pd.DataFrame, daily: pd.DataFram
         for name in weather
     }
     return weather.groupby([rows["station"], rows["day"]]).agg(how).reset_index(drop=True)
-
-
-def _dry_days(daily: pd.DataFrame) -> pd.DataFrame:
-    dry = [
-        pd.DataFrame(
-            {"day": np.setdiff1d(np.arange(days.min(), days.max()), days), "station": station}
-        )
-        for station, days in daily.groupby("station")["day"]
-    ]
-    return pd.concat(dry).assign(rain=0.0, span=1)

@@ -1,25 +1,29 @@
 """One table to its readings: a row per station and time, with the rain in mm."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
+from hyeto.records.days import MONTH_S
 from hyeto.records.findings import STATION_LEFT_OUT, Fault
 from hyeto.records.options import ReadOptions
 from hyeto.records.tables.categories import encoded
-from hyeto.records.tables.cells import Numbers, is_code
-from hyeto.records.tables.clocks import MONTH_S, Timing, time_rows
+from hyeto.records.tables.cells import Numbers, without_codes
+from hyeto.records.tables.clocks import Timing, time_rows
 from hyeto.records.tables.columns import sort_columns
 from hyeto.records.tables.dates import Dates
 from hyeto.records.tables.dating import check_span, date_rows
-from hyeto.records.tables.depths import Depths, option_unit, stated_unit
+from hyeto.records.tables.depths import Depths
 from hyeto.records.tables.layouts import as_long
 from hyeto.records.tables.names import MEASURE_ROLES
+from hyeto.records.tables.rain_unit import stated_unit
 from hyeto.records.tables.stations import Stations, find_stations, positions
-from hyeto.records.tables.table import Table, listed
+from hyeto.records.tables.table import Table, quoted
+from hyeto.records.tables.units import MM, Unit, option_unit
 
 _DAYS_TO_SHOW_THE_STEP = 100
 
@@ -30,16 +34,17 @@ class Readings:
 
     `rows` has `station` (an index into `stations`), `day`, `rain` and `span` (the days that the
     rain covers), and the columns of `Timing.clock`. `weather` has the other variables on the same
-    rows. `unused` are the columns of text, and `yes_no` those of `weather` that are only flags.
+    rows. If not `named`, the one station has only its file's name. `unused` are the columns of
+    text, and `yes_no` those of `weather` that are only flags.
     """
 
     source: str
     interval_s: int
     rows: pd.DataFrame
     weather: pd.DataFrame
-    stations: list[str] = field(default_factory=list)
+    stations: list[str]
+    positions: FloatArray
     named: bool = True
-    positions: FloatArray = field(default_factory=lambda: np.empty((0, 2)))
     faults: list[Fault] = field(default_factory=list)
     unused: list[str] = field(default_factory=list)
     yes_no: list[str] = field(default_factory=list)
@@ -50,6 +55,32 @@ class Readings:
     @property
     def monthly(self) -> bool:
         return self.interval_s == MONTH_S
+
+
+class _Placed(NamedTuple):
+    """A table with each row's time and station. `used` are the columns that gave them."""
+
+    table: Table
+    dates: Dates
+    timing: Timing
+    stations: Stations
+    used: list[str]
+
+    def where(self, keep: BoolArray) -> "_Placed":
+        codes, present = pd.factorize(self.stations.codes[keep])
+        names = [self.stations.names[code] for code in present]
+        clock = {name: values[keep] for name, values in self.timing.clock.items()}
+        return self._replace(
+            table=self.table.where(keep),
+            dates=self.dates.take(keep),
+            timing=Timing(self.timing.interval_s, self.timing.days[keep], clock),
+            stations=self.stations._replace(codes=codes, names=names),
+        )
+
+    @property
+    def real(self) -> BoolArray | slice:
+        """The rows whose dates exist."""
+        return ~self.dates.unreal if self.dates.unreal.any() else slice(None)
 
 
 def read_table(
@@ -64,91 +95,106 @@ def read_table(
     check_span(table, dates.days, used[0])
     stations = find_stations(table, dates, used, options)
     timing = time_rows(table, dates, stations.codes, used, options)
+    placed = _Placed(table, dates, timing, stations, [*used, stations.column or ""])
     # No value is looked at before this cut, so later data can change no decision.
     if last_day is not None and not (known := timing.days <= last_day).all():
         if not known.any():
             return None
-        table, dates = table.where(known), dates.take(known)
-        codes, present = pd.factorize(stations.codes[known])
-        stations = stations._replace(codes=codes, names=[stations.names[code] for code in present])
-        clock = {name: values[known] for name, values in timing.clock.items()}
-        timing = Timing(timing.interval_s, timing.days[known], clock)
-    return _measure(table, dates, timing, stations, [*used, stations.column or ""], options, notes)
+        placed = placed.where(known)
+    return _measure(placed, options, notes)
 
 
-def _measure(
-    table: Table,
-    dates: Dates,
-    timing: Timing,
-    stations: Stations,
-    used: list[str],
-    options: ReadOptions,
+def _measure(placed: _Placed, options: ReadOptions, notes: list[str]) -> Readings:
+    table, stations, interval_s = placed.table, placed.stations, placed.timing.interval_s
+    columns = sort_columns(table, placed.used, interval_s < MONTH_S, options, notes)
+    if len(columns.rain) > 1:
+        stations = _gauges_across(placed, list(columns.rain), notes)
+        places = np.full((len(stations.names), 2), np.nan)
+    else:
+        places = positions(table, stations)
+    given = option_unit(options.units) if options.units else None
+    units = [given or stated_unit(table, *column, notes) for column in columns.rain.items()]
+    rows, faults = _rain_rows(placed, columns.rain, units, options.blank == "dry", notes)
+    weather, text, yes_no = _weather(table, columns.others)
+    weather = {name: values[placed.real] for name, values in weather.items()}
+
+    unit = next(filter(None, units), None)
+    attrs = {"dialect": table.dialect.name, "unit": unit.name if unit else "mm (assumed)"}
+    if table.dialect.day_ends and interval_s < MONTH_S:
+        attrs["day_ends"] = table.dialect.day_ends
+    return Readings(
+        table.source,
+        interval_s,
+        rows,
+        weather=pd.DataFrame(weather, index=rows.index, copy=False),
+        stations=stations.names,
+        positions=places,
+        named=stations.named,
+        faults=faults,
+        unused=text,
+        yes_no=yes_no,
+        unit_assumed=None in units,
+        revised=table.dialect.revised,
+        attrs=attrs,
+    )
+
+
+def _gauges_across(placed: _Placed, gauges: list[str], notes: list[str]) -> Stations:
+    """Return the stations of a table that has a column for each."""
+    table = placed.table
+    if len(placed.stations.names) > 1:
+        raise table.error(f"none of {quoted(gauges)} is named as rain. Choose one with --rain.")
+    notes.append(f"{table.source}: each of the {len(gauges)} columns was taken as a gauge.")
+    taken = {*placed.used, *gauges}
+    if unread := [name for name in table.with_role(*MEASURE_ROLES) if name not in taken]:
+        notes.append(f"{table.source}: columns with no numbers were left out: {quoted(unread)}.")
+    return placed.stations._replace(names=gauges, named=True)
+
+
+def _rain_rows(
+    placed: _Placed,
+    columns: dict[str, Numbers],
+    units: list[Unit | None],
+    blank_is_dry: bool,
     notes: list[str],
-) -> Readings:
-    columns = sort_columns(table, used, timing.interval_s < MONTH_S, options, notes)
-    wide = len(columns.rain) > 1
-    if wide and len(stations.names) > 1:
-        raise table.error(
-            f"none of {listed(list(columns.rain))} is named as rain. Choose one with --rain."
-        )
-    if wide:
-        notes.append(
-            f"{table.source}: each of the {len(columns.rain)} columns was taken as a gauge."
-        )
-        taken = {*used, *columns.rain}
-        if unread := [name for name in table.with_role(*MEASURE_ROLES) if name not in taken]:
-            notes.append(
-                f"{table.source}: columns with no numbers were left out: {listed(unread)}."
-            )
-    has_unreal = dates.unreal.any()
-    real = ~dates.unreal if has_unreal else slice(None)
-    blocks, faults, units, refused = [], [], [], []
-    for gauge, (name, numbers) in enumerate(columns.rain.items()):
-        units.append(
-            option_unit(options.units)
-            if options.units
-            else stated_unit(table, name, numbers, notes)
-        )
-        codes = stations.codes + gauge if gauge else stations.codes
-        if has_unreal:
+) -> tuple[pd.DataFrame, list[Fault]]:
+    """Return the rain of one column after another. A bad gauge is left out, if most are sound."""
+    table, dates, timing, real = placed.table, placed.dates, placed.timing, placed.real
+    blocks, faults, refused = [], [], []
+    for gauge, (name, numbers) in enumerate(columns.items()):
+        codes = placed.stations.codes + gauge
+        if dates.unreal.any():
             faults.append(_unreal_dates(table.frame[name], dates, codes))
             numbers.values[dates.unreal] = np.nan
         depths = Depths(table, name, numbers, codes, timing, notes, faults)
         try:
-            rain = depths.clean(units[-1])
+            rain = depths.clean(units[gauge] or MM, blank_is_dry)
         except InputError as error:
             refused.append(error)
-            if 2 * len(refused) > len(columns.rain):
+            if 2 * len(refused) > len(columns):
                 raise refused[0] from None
             faults.append(Fault(codes[:1], timing.days[:1], str(error), STATION_LEFT_OUT))
             rain = np.full(len(codes), np.nan)
         block = {"station": codes, "day": timing.days, "rain": rain, "span": depths.spans}
         blocks.append(pd.DataFrame(block | timing.clock, copy=False)[real])
-    rows = pd.concat(blocks, ignore_index=True)
-    coded = {name: encoded(name, table.frame[name], read) for name, read in columns.others.items()}
-    plain = {name: numbers for name, numbers in columns.others.items() if not coded[name]}
-    others = {name: numbers for name, numbers in plain.items() if not numbers.are_text}
-    weather = {name: _without_codes(numbers)[real] for name, numbers in others.items()}
-    weather |= {name: values[real] for parts in coded.values() for name, values in parts.items()}
-    unit = next(filter(None, units), None)
-    attrs = {"dialect": table.dialect.name, "unit": unit.name if unit else "mm (assumed)"}
-    if table.dialect.day_ends and timing.interval_s < MONTH_S:
-        attrs["day_ends"] = table.dialect.day_ends
-    return Readings(
-        table.source,
-        timing.interval_s,
-        rows,
-        pd.DataFrame(weather, index=rows.index, copy=False),
-        list(columns.rain) if wide else stations.names,
-        wide or stations.named,
-        np.full((len(blocks), 2), np.nan) if wide else positions(table, stations),
-        faults,
-        unused=[name for name in plain if name not in others],
-        yes_no=[name for name, numbers in others.items() if numbers.are_yes_no],
-        unit_assumed=None in units,
-        revised=table.dialect.revised,
-        attrs=attrs,
-    )
+    return pd.concat(blocks, ignore_index=True), faults
+
+
+def _weather(
+    table: Table, columns: dict[str, Numbers]
+) -> tuple[dict[str, FloatArray], list[str], list[str]]:
+    """Return the other variables, the columns of text, and the variables that are yes or no."""
+    plain: dict[str, FloatArray] = {}
+    coded: dict[str, FloatArray] = {}
+    text = []
+    for name, numbers in columns.items():
+        if parts := encoded(name, table.frame[name], numbers):
+            coded |= parts
+        elif numbers.are_text:
+            text.append(name)
+        else:
+            plain[name] = without_codes(numbers.values)
+    return plain | coded, text, [name for name in plain if columns[name].are_yes_no]
 
 
 def _unreal_dates(cells: pd.Series, dates: Dates, stations: IntArray) -> Fault:
@@ -157,8 +203,3 @@ def _unreal_dates(cells: pd.Series, dates: Dates, stations: IntArray) -> Fault:
     rows = rows[cells.iloc[rows].astype("str").str.match(r"[^-]", na=False).to_numpy()]
     finding = "an entry after the month's last day, on a date that does not exist"
     return Fault(stations[rows], dates.days[rows].astype(np.int64), finding, "dropped")
-
-
-def _without_codes(numbers: Numbers) -> FloatArray:
-    numbers.values[is_code(numbers.values, lone_from=999)] = np.nan
-    return numbers.values

@@ -11,11 +11,14 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.records.options import ReadOptions
 from hyeto.records.tables.cells import Kind, read_numbers
 from hyeto.records.tables.dates import Dates
+from hyeto.records.tables.degrees import degrees_in, read_degrees
+from hyeto.records.tables.matching import closest
 from hyeto.records.tables.names import fold, role
-from hyeto.records.tables.table import Table, closest, unescaped
+from hyeto.records.tables.table import Table, unescaped
 
 STATION_STRIDE = 2**44
 _NAME_KEYS = r"^(?:station(?: ?name)?|nome|estaci[oó]n|esta[cç][aã]o)(?=\s*[:=\t])"
+_DECIMAL_DEGREES = r"-?\d*[.,]?\d+°? ?(?:[NSEW]\b)?(?![°.\d]|\s?\d+')"
 _POSITION_KEYS = {"latitude": "lat|latitude?", "longitude": "lon|long|longitude?"}
 
 
@@ -44,12 +47,17 @@ def find_stations(table: Table, dates: Dates, used: list[str], options: ReadOpti
 
 def station_times(stations: IntArray, times: IntArray) -> IntArray:
     """Return one number for each pair, which sorts by station and then by time."""
-    return (
-        np.multiply(stations, STATION_STRIDE, dtype=np.int64) + times if stations.any() else times
-    )
+    if not stations.any():
+        return times
+    return np.multiply(stations, STATION_STRIDE, dtype=np.int64) + times
+
+
+def _count_readings(stations: IntArray, times: IntArray) -> int:
+    return len(pd.unique(station_times(stations, times)))
 
 
 def _preference(stations: Stations) -> tuple[int, bool, bool]:
+    """Rank first the column with most stations, then "station", then one of names."""
     name = fold(stations.column or "")
     return -len(stations.names), name != "station", "name" not in name
 
@@ -59,14 +67,11 @@ def positions(table: Table, stations: Stations) -> FloatArray:
     found = np.full((len(stations.names), 2), np.nan)
     for axis, (kind, key) in enumerate(_POSITION_KEYS.items()):
         if columns := table.with_role(kind):
-            values = read_numbers(table.frame[columns[0]]).values
+            values = read_degrees(table.frame[columns[0]]).values
             known = np.isfinite(values)
             found[stations.codes[known], axis] = values[known]
-        elif len(found) == 1 and (
-            text := table.fact(key, r"-?\d*[.,]?\d+°? ?(?:[NSEW]\b)?(?![°.\d]|\s?\d+')")
-        ):
-            degrees = float(re.sub(r"[^-.\d]", "", text.replace(",", ".")))
-            found[0, axis] = -abs(degrees) if text[-1] in "SW" else degrees
+        elif len(found) == 1 and (text := table.fact(key, _DECIMAL_DEGREES)):
+            found[0, axis] = degrees_in(text)
     found[(np.abs(found) > [90, 360]).any(axis=1)] = np.nan
     return found
 
@@ -82,12 +87,10 @@ def _from_column(table: Table, name: str, dates: Dates) -> Stations:
     # People write a name once, on its first row, and do not always type it alike.
     carried = pd.Series(codes).mask((np.array(texts) == "")[codes]).ffill().bfill().fillna(0)
     codes, times = carried.to_numpy(dtype=np.int64), dates.wall
-    for spellings in (keys, texts):
-        merged = pd.Index(spellings).factorize()[0][codes]
-        if len(pd.unique(station_times(merged, times))) == len(
-            pd.unique(station_times(codes, times))
-        ):
-            break
+    merged = pd.Index(keys).factorize()[0][codes]
+    if _count_readings(merged, times) < _count_readings(codes, times):
+        # Names that are alike but share dates are different stations.
+        merged = pd.Index(texts).factorize()[0][codes]
     merged = pd.factorize(merged)[0]
     usual = pd.Series(codes).groupby(merged).agg(lambda same: same.mode().iloc[0])
     return Stations(merged, [texts[code] for code in usual], column=name)
@@ -117,7 +120,7 @@ def _by_repeats(table: Table, dates: Dates, labels: list[str]) -> Stations | Non
         candidates.append(Stations(codes, names.tolist()))
     for stations in candidates:
         few = len(stations.names) <= max(len(times) / 3, 3 * len(times) / count)
-        apart = len(pd.unique(station_times(stations.codes, times)))
+        apart = _count_readings(stations.codes, times)
         if few and len(stations.names) < len(times) and apart > 0.95 * len(times):
             return stations
     return None

@@ -12,11 +12,8 @@ import pandas as pd
 from hyeto.core.arrays import BoolArray
 from hyeto.core.errors import InputError
 from hyeto.records.tables.dialects import Dialect, matching, recognise
-from hyeto.records.tables.names import fold, mentions_rain, role
-
-
-class NoTableError(InputError):
-    """A file or sheet has no dated rows, like the notes and summaries that come with a record."""
+from hyeto.records.tables.matching import closest
+from hyeto.records.tables.names import mentions_rain, role
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +72,7 @@ class Table:
         """Return the column that a user named with an option."""
         if found := closest(name, self.names) or closest(f"column {name}", self.names):
             return found
-        raise self.error(f"{option} names {name!r}, but the columns are {listed(self.names)}.")
+        raise self.error(f"{option} names {name!r}, but the columns are {quoted(self.names)}.")
 
     def fact(self, key: str, value: str) -> str | None:
         """Return what the rows above the header give for a key, beside it or under it."""
@@ -95,17 +92,13 @@ class Table:
         return InputError(f"{self.source if row is None else self.place(row)}: {message}")
 
 
-def closest(wanted: str, names: Sequence[str]) -> str | None:
-    """Return the name that is the wanted one, exactly or but for case, accents and punctuation."""
-    if wanted in names:
-        return wanted
-    alike = [name for name in names if fold(wanted) and fold(name) == fold(wanted)]
-    return alike[0] if len(alike) == 1 else None
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
+def quoted(names: Sequence[str], most: int = 12) -> str:
+    """Return the first few names as a message shows them."""
     shown = ", ".join(repr(name[:60]) for name in names[:most])
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
+
+
+listed = quoted  # The name by which other folders import it.
 
 
 def unescaped(text: str) -> str:
@@ -113,14 +106,15 @@ def unescaped(text: str) -> str:
     return re.sub(r"^'(?=[=+\-@\t\r])", "", text)
 
 
-def distinct(names: Iterable[str]) -> list[str]:
-    """Number the names that repeat."""
-    seen: Counter[str] = Counter()
+def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
+    """Number the names that repeat, or are taken already."""
+    used, counts = set(taken), Counter[str]()
     result = []
     for name in names:
-        seen[name] += 1
-        while seen[name] > 1 and f"{name} ({seen[name]})" in seen:
-            seen[name] += 1
-        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-        seen[result[-1]] = max(seen[result[-1]], 1)
+        label = name
+        while label in used:
+            counts[name] += 1
+            label = f"{name} ({counts[name] + 1})"
+        used.add(label)
+        result.append(label)
     return result

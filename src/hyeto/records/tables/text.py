@@ -4,9 +4,8 @@ import csv
 import re
 from collections.abc import Sequence
 from itertools import accumulate, islice, pairwise, zip_longest
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -16,22 +15,14 @@ from numpy.typing import ArrayLike
 
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
+from hyeto.records.errors import NoTableError
 from hyeto.records.tables.cells import COMMON_GAPS
 from hyeto.records.tables.dialects import Dialect, recognise_line
 from hyeto.records.tables.headers import FINDERS, HEAD_ROWS, Header, Row
 from hyeto.records.tables.names import MEASURE_ROLES, role
 from hyeto.records.tables.spellings import CLOCK, looks_like_date
-from hyeto.records.tables.table import NoTableError, Table, distinct
+from hyeto.records.tables.table import Table, distinct
 
-# A table of numbers has too few letters for statistics, which take even valid UTF-8 for another
-# code page, and Western names for Cyrillic. These settings choose the first encoding that fits.
-_DECODING: dict[str, Any] = {
-    "cp_isolation": ["utf_8", "utf_16", "utf_32", "cp1252", "latin_1"],
-    "steps": 1,
-    "chunk_size": 1,
-    "threshold": 100,
-    "preemptive_behaviour": False,
-}
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _LINE = re.compile(rb"([^\r\n]*)\r?\n?")
 _ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?"
@@ -51,13 +42,7 @@ class _Body(NamedTuple):
 
 
 def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Table:
-    """Return the table in a text file."""
-    decoded = charset_normalizer.from_bytes(content, **_DECODING).best()
-    if decoded is None:
-        raise NoTableError(f"{source}: this is not text that can be read. Save it as UTF-8 CSV.")
-    if decoded.encoding in ("cp1252", "latin_1"):
-        notes.append(f"{source}: read as Western European text. If names look wrong, use UTF-8.")
-    content = content if decoded.encoding == "utf_8" else decoded.output()
+    """Return the table in a text file that is in UTF-8."""
     lines = list(islice(_LINE.finditer(content), HEAD_ROWS))
     head = [line[1].decode().lstrip("\ufeff") for line in lines]
     if not any(line.strip() for line in head):

@@ -4,6 +4,9 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.errors import InputError
+
 
 class Unit(NamedTuple):
     """A depth in mm, or with `per_s` a rate: that depth in so many seconds."""
@@ -12,9 +15,14 @@ class Unit(NamedTuple):
     mm: float
     per_s: int | None = None
 
+    def mm_in(self, seconds: IntArray | float) -> FloatArray | float:
+        """Return the depth that one unit stands for in a step of this length."""
+        return self.mm * seconds / self.per_s if self.per_s else self.mm
+
 
 MM = Unit("mm", 1.0)
 TENTHS = Unit("0.1 mm", 0.1)
+ASSUMED_MM = "no unit is stated, so mm was assumed. --units sets another."
 CHOICES = "mm, 0.1mm, cm, m, in, 0.01in, mm/day, mm/h or 'kg m-2 s-1'"
 
 _MM = r"(mm|mil+imet\w+|(kg|l)[ ./]*m[\^* ]*-?2)"
@@ -43,6 +51,12 @@ def unit_in(text: str) -> Unit | None:
         if found := re.search(rf"(?<![a-z])({pattern})(?![a-z])", text):
             return _with_period(unit, text[found.end() :])
     return None
+
+
+def option_unit(text: str) -> Unit:
+    if unit := unit_in(text):
+        return unit
+    raise InputError(f"--units {text!r} is not known. Give {CHOICES}.")
 
 
 def _with_period(unit: Unit, rest: str) -> Unit:
