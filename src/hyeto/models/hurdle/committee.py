@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from scipy.special import expit
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import BoolArray, FloatArray
 from hyeto.core.settings import NonNegative
 from hyeto.models.hurdle.base import HurdleModel
 
@@ -33,11 +33,16 @@ class Committee(HurdleModel):
     def _fit(self, X: FloatArray, odds: FloatArray, wet: FloatArray, score: FloatArray) -> None:
         # Shrinking an input makes it dearer to use, so the past must earn its place.
         background = np.array([bool(_BACKGROUND.search(role)) for role in self.roles_])
-        outcome = (2 * np.nan_to_num(wet - expit(odds)) + np.nan_to_num(score)).astype(X.dtype)
-        likeness = np.abs(X.T @ outcome / (len(X) * outcome.std(axis=0) + 1e-9)).max(axis=1)
-        plain = likeness > max(0.3, 6 / np.sqrt(len(X)))
-        self.emphasis_ = np.where(background & ~plain, 0.18, 1.2).astype(X.dtype)
+        telling = _plainly_telling(X, 2 * np.nan_to_num(wet - expit(odds)) + np.nan_to_num(score))
+        self.emphasis_ = np.where(background & ~telling, 0.18, 1.2).astype(X.dtype)
         X *= self.emphasis_
+        known = np.stack([odds, wet, score, ~np.isnan(wet), ~np.isnan(score)], axis=1)
+        # Few rows get few updates, which keeps noise out, unless there is plainly a signal.
+        updates = max(self.epochs * len(X) // _BATCH + 1, 150 * telling.any())
+        self._train(X, np.nan_to_num(known).astype(X.dtype), updates)
+
+    def _train(self, X: FloatArray, known: FloatArray, updates: int) -> None:
+        """Run Adam with weight decay, at a rate that warms up and then falls to nothing."""
         rng = np.random.default_rng(self.random_state)
         inputs, hidden, outputs = X.shape[1], self.members * self.units, 3 * self.leads_
         shapes = [
@@ -52,15 +57,11 @@ class Committee(HurdleModel):
         self.weights_[0][:] = rng.normal(0, 0.7 / np.sqrt(inputs), shapes[0])
         decaying = flat[: self.weights_[0].size + self.weights_[1].size]
         kept = ((rng.random((8 * _BATCH, hidden)) > _DROPOUT) / (1 - _DROPOUT)).astype(X.dtype)
-        known = np.stack([odds, wet, score, ~np.isnan(wet), ~np.isnan(score)], axis=1)
-        known = np.nan_to_num(known).astype(X.dtype)
-
-        # Few rows get few updates, which keeps noise out, unless there is plainly a signal.
-        updates = max(self.epochs * len(X) // _BATCH + 1, 150 * plain.any())
         order = rng.permuted(np.resize(np.arange(len(X)), updates * _BATCH)).reshape(updates, -1)
         for update, rows in enumerate(order, 1):
             start = rng.integers(len(kept) - _BATCH)
-            self._backpropagate(X[rows], known[rows], kept[start : start + _BATCH], slopes)
+            batch = X.take(rows, axis=0), known.take(rows, axis=0)
+            self._backpropagate(*batch, kept[start : start + _BATCH], slopes)
             momentum += 0.1 * (gradient - momentum)
             power += 0.01 * (gradient**2 - power)
             rate = _RATE * min(1, update / 20) * (1 - update / (updates + 1))
@@ -72,7 +73,7 @@ class Committee(HurdleModel):
     ) -> None:
         """Write the gradient of each member's mean negative log likelihood into `slopes`."""
         odds, wet, score, is_known, is_wet = known.swapaxes(0, 1)
-        hidden, outputs = self._forward(X, kept)
+        hidden, gate, outputs = self._forward(X, kept)
         log_odds, mean, log_variance = np.split(outputs, 3, axis=2)
         error = (mean - score) * np.exp(-log_variance)
         parts = [
@@ -80,23 +81,36 @@ class Committee(HurdleModel):
             error * is_wet,
             (1 - error * (mean - score)) * is_wet / 2,
         ]
-        outer = np.concatenate(parts, axis=2) / len(X)
-        inner = (outer @ self.weights_[1].swapaxes(1, 2)) * (hidden > 0)
-        inner = inner.swapaxes(0, 1).reshape(len(X), -1) * kept
-        slopes[0][:], slopes[1][:] = X.T @ inner, hidden.swapaxes(1, 2) @ outer
+        outer, inner = np.concatenate(parts, axis=2) / len(X), np.empty_like(hidden)
+        np.matmul(outer, self.weights_[1].swapaxes(1, 2), out=self._by_member(inner))
+        inner *= gate
+        np.matmul(X.T, inner, out=slopes[0])
+        np.matmul(self._by_member(hidden).swapaxes(1, 2), outer, out=slopes[1])
         slopes[2][:], slopes[3][:] = inner.sum(axis=0), outer.sum(axis=1, keepdims=True)
 
-    def _forward(self, X: FloatArray, kept: FloatArray | int = 1) -> tuple[FloatArray, FloatArray]:
-        """Return the hidden layer and the outputs, each as members by rows by units."""
+    def _forward(self, X: FloatArray, kept: FloatArray | bool = True) -> tuple[FloatArray, ...]:
+        """Return the hidden layer, its slope, and the outputs as members by rows by units."""
         first, second, first_bias, second_bias = self.weights_
-        hidden = np.maximum(X @ first + first_bias, 0) * kept
-        hidden = hidden.reshape(len(X), self.members, self.units).swapaxes(0, 1)
-        return hidden, hidden @ second + second_bias
+        hidden = X @ first
+        hidden += first_bias
+        gate = (hidden > 0) * kept
+        hidden *= gate
+        return hidden, gate, self._by_member(hidden) @ second + second_bias
+
+    def _by_member(self, layer: FloatArray) -> FloatArray:
+        return layer.reshape(len(layer), self.members, self.units).swapaxes(0, 1)
 
     def _predict(self, X: FloatArray, odds: FloatArray) -> FloatArray:
-        _, outputs = self._forward(X * self.emphasis_)
+        *_, outputs = self._forward(X * self.emphasis_)
         log_odds, mean, log_variance = np.split(outputs.mean(axis=0).T, 3)
         return np.stack([odds.T + log_odds, mean, np.exp(log_variance / 2)])
+
+
+def _plainly_telling(X: FloatArray, surprise: FloatArray) -> BoolArray:
+    """Say which inputs follow some lead's departure from the usual rain, well beyond chance."""
+    surprise = surprise.astype(X.dtype)
+    likeness = np.abs(X.T @ surprise / (len(X) * surprise.std(axis=0) + 1e-9)).max(axis=1)
+    return likeness > max(0.3, 6 / np.sqrt(len(X)))
 
 
 def _views(flat: FloatArray, shapes: list[tuple[int, ...]]) -> list[FloatArray]:
