@@ -67,6 +67,17 @@ def command(*groups: Callable[..., None]) -> Callable[[Workflow], Callable[..., 
 
 
 @contextmanager
+def resumable(out: Path | None) -> Iterator[None]:
+    """Tell a person who stops a search how to take it up again."""
+    try:
+        yield
+    except KeyboardInterrupt:
+        remedy = "Run the same command to resume." if out else "With --out DIR it could resume."
+        typer.echo(f"\nStopped. {remedy}", err=True)
+        raise
+
+
+@contextmanager
 def _progress_bars() -> Iterator[None]:
     """Show the library's progress, if a person is watching."""
     if not sys.stderr.isatty():

@@ -7,7 +7,7 @@ from typer import Option
 
 import hyeto
 from hyeto.cli.options import Files, TestFrom, cluster, forecasting, reading
-from hyeto.cli.running import command
+from hyeto.cli.running import command, resumable
 
 
 @command(forecasting, cluster, reading)
@@ -39,11 +39,7 @@ def tune(
     """
     out = context.params["out"]
     how = {"budget": budget, "repeats": repeats, "search": search, "time_limit": time_limit}
-    try:
+    with resumable(out):
         return hyeto.tune(
             files, model, optimizer=optimizer, checkpoint=out, test_from=test_from, **how, **options
         )
-    except KeyboardInterrupt:
-        remedy = "Run the same command to resume." if out else "With --out DIR it could resume."
-        typer.echo(f"\nStopped. {remedy}", err=True)
-        raise
