@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from report.made_up import Results, record_of
 from scipy import stats
@@ -15,9 +16,10 @@ from scipy import stats
 from hyeto.core.errors import InputError
 from hyeto.report import figures, words
 from hyeto.report.charts import agreement, calibration, record, residuals
+from hyeto.report.charts.axes import date_ticks
 from hyeto.report.files import figure_files
 from hyeto.report.page import Chart, Page, Section
-from hyeto.report.style import to_bytes
+from hyeto.report.style import BLUE, GREY, new_axes, to_bytes
 
 RESULTS = Results(models=("climatology", "auto", "rf"), steps=2000)
 
@@ -78,6 +80,46 @@ def test_a_month_with_a_gap_is_incomplete_and_out_of_the_seasonal_cycle():
     assert calendar["share_present"][:2].tolist() == [24 / 31, 1]
     cycle = record.seasonal_cycle(record_of(rain)).data
     assert cycle[["mean_mm", "years"]][:2].to_numpy().tolist() == [[31, 1], [28, 2]]
+
+
+def test_a_networks_completeness_tells_a_gap_from_years_out_of_service():
+    rain = np.ones((48, 2))
+    rain[:12, 0] = rain[24:36, 0] = rain[45:, 1] = np.nan
+    chart = record.network_completeness(record_of(rain, ["late", "early"], "month"))
+    assert chart.data["share_present"].tolist() == [0, 1, 0, 1, 1, 1, 1, 0.75]
+    cells = chart.draw().axes[0].collections[0].get_array()
+    assert cells.tolist() == [[None, 1, 0, 1], [1, 1, 1, 0.75]]
+
+
+def test_annual_bars_reach_the_totals_from_zero():
+    rain = np.repeat([10.0, np.nan, 30.0], 12)
+    [axes] = figures.annual_totals(record_of(rain, step="month")).axes
+    boxes = [path.get_extents() for path in axes.collections[0].get_paths()]
+    drawn = [(box.intervalx.mean(), box.y0, box.y1) for box in boxes]
+    np.testing.assert_allclose(drawn, [(1990, 0, 120), (1992, 0, 360)])
+    assert axes.get_ylim()[1] > 360
+
+
+def test_the_leaderboard_is_blue_only_where_the_verdict_claims_skill():
+    scores = RESULTS.scores.query("model != 'climatology' and lead == 1").assign(
+        skill=[0.2, 0.1], skill_low=0.05, skill_beyond_smoothing_low=[0.01, -0.01]
+    )
+    dots = figures.leaderboard(scores).axes[0].collections[-1]
+    assert list(map(to_hex, dots.get_facecolor())) == [BLUE, GREY]
+
+
+def test_an_input_of_no_consequence_has_no_long_bar():
+    row = {"station": "Kew", "model": "rf", "input": "rain_mm", "importance": 2e-5}
+    assert figures.input_importance(pd.DataFrame([row])).axes[0].get_xlim()[1] >= 0.01
+
+
+@pytest.mark.parametrize(
+    ("days", "first"), [(1, "3\nOct"), (90, "15\nOct"), (400, "Nov\n2016"), (9000, "2020")]
+)
+def test_every_date_tick_can_be_read_alone(days, first):
+    _, axes = new_axes()
+    date_ticks(axes, pd.date_range("2016-10-03", periods=days))
+    assert axes.get_xticklabels()[0].get_text() == first
 
 
 def test_the_default_model_is_not_climatology_and_a_wrong_one_lists_the_choices():

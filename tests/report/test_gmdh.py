@@ -7,6 +7,7 @@ from hyeto.models.catalog import ESTIMATORS
 from hyeto.report.gmdh import gmdh_section
 from hyeto.report.html import render
 from hyeto.report.page import Page
+from hyeto.report.style import styled
 
 NAMES = ["rain_mm[t]", "<script>alert(1)</script>", r"$\frac$", "wind[t-1]", "cloud", "unused"]
 
@@ -18,6 +19,7 @@ def fitted(name):
 
 
 @pytest.mark.parametrize("name", ["gmdh-combi", "gmdh-emia", "gmdh-neuro-fuzzy", "glssvm"])
+@styled()
 def test_the_drawing_shows_what_survived_and_no_box_covers_another(name):
     model = fitted(name)
     _, chart, listing = gmdh_section(model, NAMES, "rain", "Day 1").blocks

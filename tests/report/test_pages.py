@@ -5,6 +5,8 @@ import pandas as pd
 import pytest
 from report.made_up import Results
 
+import hyeto
+from hyeto.report import words
 from hyeto.report.html import render
 from hyeto.report.page import Chart, Listing, Page, Section, Table
 
@@ -63,6 +65,30 @@ def test_the_leader_is_set_against_each_model_whichever_way_the_pair_was_tested(
     leaderboard, differences = (table.data for table in blocks_of(page, Table)[:2])
     assert list(leaderboard["Model"]) == ["auto", "rf", "climatology"]
     assert list(differences["The leader is"]) == ["Better", "Better"]
+
+
+def test_a_gain_that_is_only_smoothing_is_explained_under_the_leaderboard():
+    results = Results(models=("auto", "climatology"))
+    assert "smoothing" not in blocks_of(results.compare_page(), Table)[0].caption
+    results.scores = results.scores.assign(skill_low=0.01, skill_beyond_smoothing_low=-0.01)
+    table = blocks_of(results.compare_page(), Table)[0]
+    assert table.data["Beats climatology?"][0] == "No"
+    assert "smoothing" in table.caption
+
+
+def test_the_check_of_a_large_network_charts_it_whole_and_one_station():
+    page = hyeto.check(Results(list("ABCD"), step="month", steps=36).record).page()
+    network, *own = (chart.name for chart in blocks_of(page, Chart))
+    assert network == "network-completeness"
+    assert {name.rpartition("-")[2] for name in own} == {"A"}
+
+
+def test_dates_sort_by_time_and_blanks_last():
+    dates = ["1 Feb 2020", "10 Jan 2020", "2 Jan 2020", "31 Dec 2019"]
+    data = pd.DataFrame({"First": dates, "Total": ["1,000", words.MISSING, words.number(-2), "5"]})
+    html = render(Page("", [], [], [Section("", [Table("", data, sortable=True)])]))
+    places = re.findall(r'<tr style="--by1:(\d);--by2:(\d)', html)
+    assert places == [("4", "1"), ("3", "4"), ("2", "3"), ("1", "2")]
 
 
 def test_every_kind_of_text_is_escaped():

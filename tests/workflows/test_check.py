@@ -60,5 +60,5 @@ def test_a_network_is_listed_in_full_and_charted_in_part():
     )
     result = hyeto.check(pd.DataFrame({"rain_mm": rng.gamma(3, 20, len(rows))}, rows).reset_index())
     titles = [section.title for section in result.page().sections]
-    assert [title[0] for title in titles if "in pictures" in title] == ["A", "B", "C"]
+    assert [title[0] for title in titles if "in pictures" in title] == ["A"]
     assert list(result.trends["station"]) == list("ABCDE")

@@ -69,9 +69,8 @@ def basin_page(
         Table(caption, pd.DataFrame(_columns(table, record.step)), sortable=several),
     ]
     if several and table["annual_mm"].notna().any():
-        annual, scale = table.set_index("basin")["annual_mm"], maps.Scale("mm a year")
-        text = {"title": "Mean annual rain", "caption": "Each basin's mean over the record."}
-        blocks.append(maps.value_map(record, annual, scale, name="map-annual-rain", **text))
+        annual = table.set_index("basin")["annual_mm"]
+        blocks.append(maps.annual_rain_map(record, annual, "Each basin's mean over the record."))
     at = pd.Index(basins.names).get_indexer(record.stations)
     blocks.append(rain_and_coverage(record, basins.rain.coverage[:, at], basins.areas_km2[at]))
     weights = {

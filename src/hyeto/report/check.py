@@ -10,7 +10,7 @@ from hyeto.records.record import RAIN, Record
 from hyeto.report import climate, terminal, words
 from hyeto.report.findings import by_kind, extent, findings_table, kinds
 from hyeto.report.page import Block, Page, Section, Table
-from hyeto.report.stations import by_station, titled
+from hyeto.report.stations import MOST_CHARTED, by_station, titled
 
 _MOST_LISTED = 200
 _FEWEST_FOR_MEMORY = 20
@@ -25,8 +25,10 @@ def check_verdicts(record: Record, findings: pd.DataFrame, annual: pd.DataFrame)
         need = "needs" if len(doubts) == 1 else "need"
         names = "; ".join(kinds(doubts).unique())
         state = f"{words.count(len(doubts), 'finding')} {need} your attention: {names}."
-    lone = len(record.stations) == 1
-    return [f"{extent(record)} {state}"] + [climate.trend_sentence(annual.iloc[:, 0])] * lone
+    verdicts = [f"{extent(record)} {state}"]
+    if len(record.stations) == 1:
+        verdicts.append(climate.trend_sentence(annual.iloc[:, 0]))
+    return verdicts
 
 
 def check_text(record: Record, findings: pd.DataFrame, verdicts: Sequence[str]) -> str:
@@ -57,49 +59,66 @@ def check_page(
     record: Record, findings: pd.DataFrame, annual: pd.DataFrame, verdicts: Sequence[str]
 ) -> Page:
     """Return the verdict, the findings, what was read, and the record's climate."""
-    from hyeto.report.charts import record as charts
-
-    def sections_of(station: str) -> list[Section]:
-        gauge, totals = record.select(station), annual[station]
-        blocks: list[Block] = [] if lone else [climate.trend_sentence(totals)]
-        blocks.append(charts.completeness_calendar(gauge))
-        if climate.monthly_totals(gauge).notna().any(axis=None):
-            blocks.append(charts.seasonal_cycle(gauge))
-        if totals.notna().any():
-            blocks.append(charts.annual_totals(gauge))
-        rain = gauge.values()
-        if np.isfinite(rain).sum() >= _FEWEST_FOR_MEMORY and np.nanstd(rain) > 0:
-            blocks += [charts.autocorrelation(gauge), charts.autocorrelation(gauge, partial=True)]
-        return [Section("The record in pictures", blocks)]
-
-    def overview() -> Section:
-        trends = [climate.trend_of(totals) for _, totals in annual.items()]
-        shown = {
-            "Station": record.stations,
-            "Complete years": [trend.n for trend in trends],
-            "Average year (mm)": [words.number(mean, 0) for mean in annual.mean()],
-            "Trend (mm a decade)": [words.number(10 * trend.slope, 0) for trend in trends],
-            "p": [words.p_value(trend.p_value) for trend in trends],
-        }
-        caption = "Sen's slope and the Mann-Kendall test: a p below 0.05 is seldom chance."
-        return Section("Annual rain at every station", [Table(caption, pd.DataFrame(shown))])
-
-    lone = len(record.stations) == 1
+    stations = record.stations
     read = Table(
         f"Compare these with what you expect. {_other_variables(record)}",
         pd.DataFrame(_read(record)),
+        sortable=True,
     )
-    sections = [
-        Section("What was read", [read]),
-        *by_station(record.stations, sections_of, overview),
-    ]
+    pictures = by_station(
+        stations,
+        lambda station: [_pictures(record, station, annual[station])],
+        lambda: _network(record, annual),
+        # The network's own charts say more than those of a few stations among many.
+        charted=MOST_CHARTED if len(stations) <= MOST_CHARTED else 1,
+    )
+    sections = [Section("What was read", [read]), *pictures]
     if len(findings):
         summary, *every = _findings_sections(record, findings)
         sections = [summary, *sections, *every]
     files = [path.name for path in record.sources]
-    more = f" and {len(files) - 3:,} more" * (len(files) > 3)
+    more = f" and {len(files) - 3:,} more" if len(files) > 3 else ""
     subtitle = f"Read from {', '.join(files[:3])}{more}." if files else ""
-    return Page(titled("Record check", record.stations), verdicts, record.notes, sections, subtitle)
+    return Page(titled("Record check", stations), verdicts, record.notes, sections, subtitle)
+
+
+def _pictures(record: Record, station: str, annual: pd.Series) -> Section:
+    from hyeto.report.charts import record as charts
+
+    gauge = record.select(station)
+    # A lone station's trend is in the verdict.
+    blocks: list[Block] = [climate.trend_sentence(annual)] if len(record.stations) > 1 else []
+    blocks.append(charts.completeness_calendar(gauge))
+    cycle = charts.seasonal_cycle(gauge)
+    if cycle.data["years"].any():
+        blocks.append(cycle)
+    if annual.notna().any():
+        blocks.append(charts.annual_totals(gauge))
+    rain = gauge.values()
+    if np.isfinite(rain).sum() >= _FEWEST_FOR_MEMORY and np.nanstd(rain) > 0:
+        blocks += [charts.autocorrelation(gauge), charts.autocorrelation(gauge, partial=True)]
+    return Section("The record in pictures", blocks)
+
+
+def _network(record: Record, annual: pd.DataFrame) -> Section:
+    from hyeto.report.charts import maps
+    from hyeto.report.charts.record import network_completeness
+
+    trends, means = [climate.trend_of(totals) for _, totals in annual.items()], annual.mean()
+    shown = {
+        "Station": record.stations,
+        "Complete years": [trend.n for trend in trends],
+        "Average year (mm)": [words.number(mean, 0) for mean in means],
+        "Trend (mm a decade)": [words.number(10 * trend.slope, 0) for trend in trends],
+        "p": [words.p_value(trend.p_value) for trend in trends],
+    }
+    caption = "Sen's slope and the Mann-Kendall test: a p below 0.05 is seldom chance."
+    blocks: list[Block] = [network_completeness(record)]
+    if maps.can_map(record) and means.notna().any():
+        about = "Over each station's own complete years. Look into any that is unlike the rest."
+        blocks.append(maps.annual_rain_map(record, means, about))
+    blocks.append(Table(caption, pd.DataFrame(shown), sortable=True))
+    return Section("The network", blocks)
 
 
 def _findings_sections(record: Record, findings: pd.DataFrame) -> list[Section]:

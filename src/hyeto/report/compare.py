@@ -10,7 +10,7 @@ from hyeto.report.charts import agreement, calibration, maps, residuals, series,
 from hyeto.report.charts.rows import CLIMATOLOGY
 from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Page, Section, Table
-from hyeto.report.scores import WHAT_SKILL_IS, metric_tables, skill_columns
+from hyeto.report.scores import WHAT_SKILL_IS, gain_rule, metric_tables, skill_columns
 from hyeto.report.stations import by_station, renamed, titled, where
 from hyeto.verify.scores import beats_climatology
 
@@ -96,7 +96,7 @@ def _leaderboard(
     shown.loc[shown["Model"] == CLIMATOLOGY, ["95% interval", "Beats climatology?"]] = ""
     blocks: list[Block] = [
         WHAT_SKILL_IS,
-        Table(f"Skill {ahead}. A gain counts if its whole interval is above zero.", shown),
+        Table(f"Skill {ahead}. {gain_rule(board)}", shown),
     ]
     blocks.append(skill.leaderboard(board))
     if scores["lead"].nunique() > 1:

@@ -4,18 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, PowerNorm
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, NullLocator
 
 from hyeto.core.arrays import FloatArray
+from hyeto.records.record import RAIN
 from hyeto.report import words
+from hyeto.report.charts.axes import colour_bar, date_ticks
 from hyeto.report.page import Chart, Section
-from hyeto.report.style import BLUE, INK, PALE_BLUE, WIDE, new_axes, new_figure
+from hyeto.report.style import BLUE, INK, PALE_BLUE, PALE_GREY, WIDE, new_axes, new_figure
 
-RAIN = "rain_mm"
 RECENT_STEPS = {"day": 180, "month": 120}
 MOST_PANELS = 12
 PERIODS = np.geomspace(2, 256, 29)  # The edges of the spectrum's rows, four to an octave.
@@ -50,7 +49,7 @@ def _stacked(data: pd.DataFrame, step: str) -> Chart:
     def draw() -> Figure:
         figure = new_figure(WIDE, 0.45 + 0.62 * (len(shown) + 1))
         top, *panels = figure.subplots(len(shown) + 1, sharex=True)
-        top.fill_between(data["date"], data[RAIN], step="mid", color="#9aa5b1", lw=0)
+        top.fill_between(data["date"], data[RAIN], step="mid", color=PALE_GREY, lw=0)
         top.set(ylabel="Rain", title=f"mm a {step}", ylim=(0, None))
         for axes, name in zip(panels, shown, strict=True):
             axes.plot(data["date"], data[name], color=BLUE, lw=0.9)
@@ -59,7 +58,7 @@ def _stacked(data: pd.DataFrame, step: str) -> Chart:
             axes.yaxis.set_major_locator(MaxNLocator(3, steps=[1, 2, 5, 10]))
             axes.grid(axis="y")
             axes.margins(x=0)
-        _dated(top)
+        date_ticks(top, data["date"])
         figure.align_ylabels()
         return figure
 
@@ -88,11 +87,11 @@ def _spectrum(data: pd.DataFrame, step: str) -> Chart:
         blues = LinearSegmentedColormap.from_list("", ["white", PALE_BLUE, BLUE, INK])
         scale = PowerNorm(0.5, 0, grid.max() or 1)
         mesh = axes.pcolormesh(edges, PERIODS, grid, cmap=blues, norm=scale, rasterized=True)
-        figure.colorbar(mesh, label=f"Amplitude (mm a {step})", pad=0.02, aspect=30)
+        colour_bar(axes, mesh, f"Amplitude (mm a {step})")
         axes.set(yscale="log", ylim=(PERIODS[-1], PERIODS[0]))
         axes.set_yticks(PERIODS[::4], [f"{period:.0f}" for period in PERIODS[::4]])
         axes.yaxis.set_minor_locator(NullLocator())
-        _dated(axes)
+        date_ticks(axes, data["date"])
         return figure
 
     caption = (
@@ -101,9 +100,3 @@ def _spectrum(data: pd.DataFrame, step: str) -> Chart:
         "the seasons are regular."
     )
     return Chart("hilbert-spectrum", caption, draw, data, "Hilbert spectrum")
-
-
-def _dated(axes: Axes) -> None:
-    locator = AutoDateLocator(minticks=3, maxticks=8)
-    axes.xaxis.set_major_locator(locator)
-    axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))

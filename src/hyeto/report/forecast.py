@@ -12,7 +12,13 @@ from hyeto.report.charts.series import fan_chart
 from hyeto.report.charts.skill import input_importance, skill_by_lead
 from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Page, Section, Table
-from hyeto.report.scores import WHAT_SKILL_IS, metric_tables, skill_columns
+from hyeto.report.scores import (
+    WHAT_SKILL_IS,
+    amount_columns,
+    gain_rule,
+    metric_tables,
+    skill_columns,
+)
 from hyeto.report.stations import by_station, titled, where
 
 
@@ -79,15 +85,8 @@ def _how_to_read(wet_mm: float) -> str:
 def _forecast_columns(rows: pd.DataFrame, step: str) -> dict[str, list[str]]:
     dates = [words.when(date, step) for date in rows["date"]]
     if step == "day" and rows["issued"].nunique() == 1:
-        dates = [f"{date.day_name()[:3]} {words.when(date, step)[:-5]}" for date in rows["date"]]
-    ranges = zip(map(words.depth, rows["q10"]), map(words.depth, rows["q90"]), strict=True)
-    shown = {
-        step.capitalize(): dates,
-        "Chance of rain": [words.chance(p) for p in rows["p_wet"]],
-        "Likely (mm)": [words.depth(depth) for depth in rows["q50"]],
-        "Average (mm)": [words.depth(depth) for depth in rows["mean_mm"]],
-        "Range (mm)": [low if low == high else f"{low} to {high}" for low, high in ranges],
-    }
+        dates = [f"{at.day_name()[:3]} {at.day} {at.month_name()[:3]}" for at in rows["date"]]
+    shown = {step.capitalize(): dates} | amount_columns(rows)
     for column in rows.filter(regex="^p_over_"):
         threshold = column.removeprefix("p_over_").removesuffix("mm")
         shown[f"Chance of over {threshold} mm"] = [words.chance(p) for p in rows[column]]
@@ -119,7 +118,10 @@ def _evidence(
     ahead = f"{step.capitalize()}s ahead"
     by_lead = pd.DataFrame({ahead: list(skill["lead"])} | skill_columns(skill))
     detail = [
-        Table("The interval comes from resampling blocks of the test years.", by_lead),
+        Table(
+            f"Intervals come from resampling blocks of test years. {gain_rule(skill)}",
+            by_lead,
+        ),
         *metric_tables(skill.head(3), "lead", ahead),
     ]
     return [Section(title, blocks), Section("Scores in detail", detail, folded=True)]

@@ -14,7 +14,7 @@ from hyeto.models.gmdh.base import Gmdh
 from hyeto.models.gmdh.network import Network, ancestry
 from hyeto.report import words
 from hyeto.report.page import Block, Chart, Listing, Section
-from hyeto.report.style import BLUE, COLUMN, GREY, PALE_BLUE, WIDE, new_figure, styled
+from hyeto.report.style import BLUE, COLUMN, GREY, PALE_BLUE, WIDE, new_figure
 
 _ROW_INCHES = 0.3
 _ROWS_APART = 1.5
@@ -58,7 +58,6 @@ def network_chart(estimator: Gmdh, inputs: Sequence[str], target: str) -> Chart:
         columns=["source", "neuron", "layer", "kind"],
     )
 
-    @styled()
     def draw() -> Figure:
         rows = _rows(network)
         depth, count = layers[network.last], max(rows.values()) + 1
@@ -84,15 +83,13 @@ def network_chart(estimator: Gmdh, inputs: Sequence[str], target: str) -> Chart:
             if neuron.kind != "polynomial":
                 name += f"\n{neuron.kind}"
             axes.text(*at, name, ha="center", va="center", color=ink, size=7, bbox=box)
-        # Laid out again at a phone's width the boxes would overlap, so the layout is fixed here.
-        figure.draw_without_rendering()
-        figure.set_layout_engine(None)
         return figure
 
     caption = (
         "Read from left to right. Each box is an equation in the things that are joined to it."
     )
-    return Chart("gmdh-network", caption, draw, data, "The network that survived")
+    # Laid out again at a phone's width, the boxes would overlap.
+    return Chart("gmdh-network", caption, draw, data, "The network that survived", rigid=True)
 
 
 def _rows(network: Network) -> dict[int, float]:

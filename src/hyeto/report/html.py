@@ -14,11 +14,12 @@ import pandas as pd
 
 from hyeto.report import words
 from hyeto.report.page import Chart, Page, Section
-from hyeto.report.style import COLUMN, styled, to_bytes
+from hyeto.report.style import COLUMN, narrow, styled, to_bytes
 
 MAX_ROWS = 1000
 _RASTER_DPI = 200
 _NUMERIC = re.compile(rf"[<>+\-{words.MINUS}]?\d[\d.,]*(%| mm)?( to \S+( mm)?)?")
+_DATE = re.compile(rf"(?:(\d+) )?({'|'.join(words.MONTHS)}) (\d{{4}})")
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,8 @@ def _picture(chart: Chart) -> _Picture:
 
     full_size, phone_size = source(), None
     wide = figure.get_figwidth() > 1.5 * COLUMN
-    if wide and figure.get_layout_engine() is not None:
-        figure.set_figwidth(COLUMN)
+    if wide and not chart.rigid:
+        narrow(figure)
         phone_size = source()
     return _Picture(chart, full_size, phone_size, wide)
 
@@ -84,19 +85,31 @@ def _grid(data: pd.DataFrame) -> tuple[list[bool], list[tuple[str, ...]]]:
 
 
 def _ranks(numeric: list[bool], rows: list[tuple[str, ...]]) -> list[str]:
-    """Return each row's place when sorted by each column, as CSS: largest first, or A to Z."""
-    places, table = [], pd.DataFrame(rows, dtype="str")
-    for is_number, (_, cells) in zip(numeric, table.items(), strict=True):
-        keys = cells.str.casefold()
-        if is_number:
-            plain = cells.str.replace(",", "").str.replace(words.MINUS, "-")
-            keys = -plain.str.extract(r"(-?[\d.]+)\D*$")[0].astype(float)
-            keys += (cells.str.startswith("<") * 1 - cells.str.startswith(">")) * 1e-9
-        places.append(keys.rank(method="first", na_option="bottom").astype(int))
+    """Return each row's place when sorted by each column, as CSS."""
+    places = []
+    for is_number, cells in zip(numeric, zip(*rows, strict=True), strict=True):
+        keys: list[Any] = list(map(_number_key if is_number else _text_key, cells))
+        places.append(np.argsort(np.argsort(keys, kind="stable")) + 1)
     return [
         ";".join(f"--by{column}:{place}" for column, place in enumerate(row, start=1))
         for row in zip(*places, strict=True)
     ]
+
+
+def _number_key(cell: str) -> float:
+    """Sort the largest first and blanks last. A range counts as its top, and "<1%" as under 1%."""
+    numbers = re.findall(r"-?\d[\d.]*", cell.replace(",", "").replace(words.MINUS, "-"))
+    if not numbers:
+        return np.inf
+    return -float(numbers[-1]) + 1e-9 * (cell.startswith("<") - cell.startswith(">"))
+
+
+def _text_key(cell: str) -> str:
+    """Sort names from A to Z, and dates from the earliest."""
+    if date := _DATE.fullmatch(cell):
+        day, month, year = date.groups("")
+        return f"{year}-{words.MONTHS.index(month):02}-{day:0>2}"
+    return cell.casefold()
 
 
 def _cells(column: pd.Series) -> list[str]:

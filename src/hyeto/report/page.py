@@ -12,13 +12,17 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Chart:
-    """A figure not yet drawn, and the numbers that it shows. `name` is its file's stem."""
+    """A figure not yet drawn, and the numbers that it shows. `name` is its file's stem.
+
+    On a phone a wide figure is laid out again, or if it is `rigid`, scaled down.
+    """
 
     name: str
     caption: str
     draw: Callable[[], "Figure"]
     data: pd.DataFrame
     title: str = ""
+    rigid: bool = False
 
 
 @dataclass(frozen=True)

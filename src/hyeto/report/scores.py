@@ -1,4 +1,4 @@
-"""Scores as tables for reading."""
+"""Forecasts and scores as tables for reading."""
 
 import pandas as pd
 
@@ -48,6 +48,28 @@ _HEADERS = {
     "dr": "dr",
     "ss_persistence": "SS over persistence",
 }
+
+
+def amount_columns(forecasts: pd.DataFrame) -> dict[str, list[str]]:
+    """Return each row's chance of rain, median, mean and 80% range."""
+    lows, highs = (map(words.depth, forecasts[name]) for name in ("q10", "q90"))
+    return {
+        "Chance of rain": [words.chance(p) for p in forecasts["p_wet"]],
+        "Likely (mm)": [words.depth(depth) for depth in forecasts["q50"]],
+        "Average (mm)": [words.depth(depth) for depth in forecasts["mean_mm"]],
+        "Range (mm)": [
+            low if low == high else f"{low} to {high}"
+            for low, high in zip(lows, highs, strict=True)
+        ],
+    }
+
+
+def gain_rule(scores: pd.DataFrame) -> str:
+    """Say what it takes to beat climatology, in full if a row falls at the second condition."""
+    rule = "A gain counts if its whole interval is above zero"
+    if ((scores["skill_low"] > 0) & ~beats_climatology(scores)).any():
+        rule += ", and it is clearly more than comes of smoothing climatology"
+    return f"{rule}."
 
 
 def skill_columns(scores: pd.DataFrame) -> dict[str, list[str]]:

@@ -35,18 +35,20 @@ def by_station(
     stations: Sequence[str],
     sections_of: Callable[[str], list[Section]],
     overview: Callable[[], Section],
+    charted: int = MOST_CHARTED,
 ) -> list[Section]:
     """Return a lone station's sections; for a network, the overview and then the first few's."""
     if len(stations) == 1:
         return sections_of(stations[0])
     sections = [overview()]
-    if len(stations) > MOST_CHARTED:
+    if len(stations) > charted:
+        first = "first" if charted == 1 else f"first {charted}"
         notice = (
-            f"Charts follow for the first {MOST_CHARTED} of {words.count(len(stations), 'station')}"
-            ". The tables have them all. --station NAME runs one alone, without its neighbours."
+            f"Charts follow for the {first} of {words.count(len(stations), 'station')}. The "
+            "tables have them all. --station NAME runs one alone, without its neighbours."
         )
         sections = [replace(sections[0], blocks=[*sections[0].blocks, notice])]
-    for station in stations[:MOST_CHARTED]:
+    for station in stations[:charted]:
         for section in sections_of(station):
             title = f"{station}: {section.title[0].lower()}{section.title[1:]}"
             sections.append(replace(renamed(section, station), title=title))

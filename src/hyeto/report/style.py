@@ -17,13 +17,18 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
+from matplotlib.transforms import Bbox
+
+from hyeto.report.margins import FittedFigure
 
 COLUMN = 3.5
 """Inches across one column of a journal (89 mm)."""
 WIDE = 7.2
 """Inches across two columns (183 mm). On a phone such a figure is laid out again at `COLUMN`."""
+MAP_LABEL_INCHES = 0.6
+"""The room beside a map for its latitudes."""
 
-INK, GREY, RULE = "#1c2733", "#7a8591", "#e3e8ed"
+INK, GREY, PALE_GREY, RULE = "#1c2733", "#7a8591", "#9aa5b1", "#e3e8ed"
 BLUE, MID_BLUE, PALE_BLUE, ORANGE = "#14629e", "#6aa9d8", "#cfe3f3", "#c8550a"
 # After Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#5b3f8c")
@@ -40,6 +45,9 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.titlelocation": "left",
     "axes.titlesize": "medium",
+    "axes.titley": 1.0,
+    # A viewer without DejaVu Sans takes Verdana, which is as wide.
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
     "font.size": 8.5,
     "grid.color": RULE,
     "grid.linewidth": 0.6,
@@ -66,7 +74,7 @@ _STYLE: dict[Any, Any] = {
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 
-class ReportFigure(Figure):
+class ReportFigure(FittedFigure):
     """A figure that shows itself in a notebook without pyplot."""
 
     def _repr_png_(self) -> bytes:
@@ -76,7 +84,7 @@ class ReportFigure(Figure):
 @cache
 def _fonts() -> list[str]:
     installed = {font.name for font in fontManager.ttflist}
-    return ["DejaVu Sans", *(name for name in _CJK_FONTS if name in installed), "sans-serif"]
+    return ["sans-serif", *(name for name in _CJK_FONTS if name in installed)]
 
 
 @contextmanager
@@ -92,7 +100,7 @@ def styled() -> Iterator[None]:
 
 def new_figure(width: float = COLUMN, height: float = 2.6) -> Figure:
     """Return an empty figure that lays itself out. Sizes are in inches."""
-    return ReportFigure(figsize=(width, height), layout="constrained")
+    return ReportFigure(figsize=(width, height))
 
 
 def new_axes(
@@ -106,6 +114,16 @@ def new_axes(
     for axis in axes.xaxis, axes.yaxis:
         axis.get_major_ticks(1)
     return figure, axes
+
+
+def narrow(figure: Figure) -> None:
+    """Make a figure that has been drawn one column wide. A map loses height to keep its shape."""
+    height = figure.get_figheight()
+    maps = [axes.get_position() for axes in figure.axes if axes.get_aspect() != "auto"]
+    if maps:
+        across, tall = Bbox.union(maps).size * figure.get_size_inches()
+        height -= tall * max(0, 1 - (COLUMN - MAP_LABEL_INCHES) / across)
+    figure.set_size_inches(COLUMN, height)
 
 
 def model_looks(models: Iterable[str]) -> dict[str, dict[str, Any]]:

@@ -4,6 +4,7 @@ import pandas as pd
 
 from hyeto.report import words
 from hyeto.report.page import Section, Table
+from hyeto.report.scores import amount_columns
 
 _LEADS_SHOWN = (1, 2, 3, 5, 7, 10, 14, 30, 60, 90)
 
@@ -11,16 +12,11 @@ _LEADS_SHOWN = (1, 2, 3, 5, 7, 10, 14, 30, 60, 90)
 def totals_section(totals: pd.DataFrame, members: int, step: str) -> Section:
     """Return a lone station's totals to several leads, or each station's to the last."""
     several, last = totals["station"].nunique() > 1, totals["lead"].max()
-    rows = totals[totals["lead"].isin([last] if several else [*_LEADS_SHOWN, last])]
-    ranges = zip(rows["q10"], rows["q90"], strict=True)
+    leads = range(1, last + 1) if last <= len(_LEADS_SHOWN) else [*_LEADS_SHOWN, last]
+    rows = totals[totals["lead"].isin([last] if several else leads)]
     shown = {"Station": list(rows["station"])} if several else {}
-    shown |= {
-        "Over the next": [words.count(lead, step) for lead in rows["lead"]],
-        "Chance of rain": [words.chance(p) for p in rows["p_wet"]],
-        "Likely (mm)": [words.depth(depth) for depth in rows["q50"]],
-        "Average (mm)": [words.depth(depth) for depth in rows["mean_mm"]],
-        "Range (mm)": [f"{words.depth(low)} to {words.depth(high)}" for low, high in ranges],
-    }
+    shown["Over the next"] = [words.count(lead, step) for lead in rows["lead"]]
+    shown |= amount_columns(rows)
     caption = (
         f"The range holds 8 totals in 10. Likely amounts and ranges of single {step}s cannot be "
         f"added up; these allow for wet {step}s coming together."

@@ -14,7 +14,7 @@ from hyeto.report.charts import searches as tune_charts
 from hyeto.report.charts import skill
 from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Listing, Page, Section, Table
-from hyeto.report.scores import WHAT_SKILL_IS, skill_columns
+from hyeto.report.scores import WHAT_SKILL_IS, gain_rule, skill_columns
 from hyeto.report.stations import titled
 
 _HOW = (
@@ -65,7 +65,8 @@ def _on_the_test_years(scores: pd.DataFrame, step: str) -> Section:
     shown = {"Station": list(rows["station"])} if several else {}
     shown |= {"Ahead": [words.count(lead, step) for lead in rows["lead"]]}
     shown |= {"Model": list(rows["model"])} | skill_columns(rows)
-    blocks: list[Block] = [WHAT_SKILL_IS, Table("Tuned against default.", pd.DataFrame(shown))]
+    caption = f"Tuned is the recipe, so it equals default if the defaults stay. {gain_rule(rows)}"
+    blocks: list[Block] = [WHAT_SKILL_IS, Table(caption, pd.DataFrame(shown))]
     if not several and scores["lead"].nunique() > 1:
         blocks.append(skill.skill_by_lead(scores, step=step))
     return Section("On the test years", blocks)

@@ -1,5 +1,7 @@
 """Every model's point forecasts beside the observations."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
@@ -16,9 +18,19 @@ from hyeto.report.charts.axes import (
     named_rows,
     root_scale,
 )
-from hyeto.report.charts.rows import scored, step_of
+from hyeto.report.charts.rows import Which, one_model, scored, step_of
 from hyeto.report.page import Chart
-from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, PALE_BLUE, RULE, model_looks, new_axes
+from hyeto.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    MID_BLUE,
+    PALE_BLUE,
+    PALE_GREY,
+    RULE,
+    model_looks,
+    new_axes,
+)
 
 MEASURED = "Measured"
 _ERROR_CLASSES = {
@@ -112,7 +124,7 @@ def box_plot(
     def draw() -> Figure:
         figure, axes = named_rows(list(data["model"]), "Rain (mm)")
         y = np.arange(len(data))
-        colours = ["#9aa5b1"] + [MID_BLUE] * (len(data) - 1)
+        colours = [PALE_GREY] + [MID_BLUE] * (len(data) - 1)
         axes.hlines(y, data["q05"], data["q95"], INK, linewidth=0.8, zorder=1)
         axes.barh(y, data["q75"] - data["q25"], 0.55, data["q25"], color=colours)
         axes.vlines(data["q50"], y - 0.275, y + 0.275, INK, linewidth=1.5, clip_on=False)
@@ -158,21 +170,15 @@ def error_classes(
     return Chart("error-classes", caption, draw, data, "Size of the errors")
 
 
-def monthly_means(
-    hindcast: pd.DataFrame,
-    *,
-    station: str | None = None,
-    model: str | None = None,
-    lead: int | None = None,
-) -> Chart:
+def monthly_means(hindcast: pd.DataFrame, **which: Unpack[Which]) -> Chart:
     """Mean observed and forecast rain in each calendar month."""
-    rows = scored(hindcast, station=station, model=model, lead=lead)
+    rows = one_model(hindcast, **which)
     by_month = rows.groupby(rows["date"].dt.month.rename("month"))
     data = by_month[["observed_mm", "point_mm"]].mean().reindex(range(1, 13)).reset_index()
 
     def draw() -> Figure:
         figure, axes = new_axes(ylabel=f"Mean rain (mm a {step_of(rows)})")
-        axes.bar(data["month"], data["observed_mm"], 0.7, color="#9aa5b1", label=MEASURED)
+        axes.bar(data["month"], data["observed_mm"], 0.7, color=PALE_GREY, label=MEASURED)
         axes.plot(data["month"], data["point_mm"], "o-", color=BLUE, label="Forecast")
         month_initials(axes)
         key_above(axes)

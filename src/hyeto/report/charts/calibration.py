@@ -1,12 +1,14 @@
 """Whether the forecast's chances and ranges mean what they say."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from hyeto.core.errors import InputError
 from hyeto.report.charts.axes import diagonal, in_percent
-from hyeto.report.charts.rows import scored
+from hyeto.report.charts.rows import Which, one_model
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, INK, MID_BLUE, new_axes
 
@@ -15,15 +17,10 @@ _FEWEST_IN_A_BIN = 20
 
 
 def reliability_diagram(
-    hindcast: pd.DataFrame,
-    wet_mm: float = 1.0,
-    *,
-    station: str | None = None,
-    model: str | None = None,
-    lead: int | None = None,
+    hindcast: pd.DataFrame, wet_mm: float = 1.0, **which: Unpack[Which]
 ) -> Chart:
     """How often at least `wet_mm` fell, against the chance that was forecast."""
-    rows = scored(hindcast, station=station, model=model, lead=lead)
+    rows = one_model(hindcast, **which)
     data = (
         rows.assign(wet=rows["observed_mm"] >= wet_mm)
         .groupby(np.minimum(np.floor(rows["p_wet"] * _BINS), _BINS - 1))
@@ -53,17 +50,11 @@ def reliability_diagram(
     return Chart("reliability", caption, draw, data, "Do the chances come true?")
 
 
-def pit_histogram(
-    hindcast: pd.DataFrame,
-    *,
-    station: str | None = None,
-    model: str | None = None,
-    lead: int | None = None,
-) -> Chart:
+def pit_histogram(hindcast: pd.DataFrame, **which: Unpack[Which]) -> Chart:
     """Where the rain fell within each forecast: the probability integral transform."""
     if "pit" not in hindcast:
         raise InputError("The table has no pit column. Pass the result's .verification table.")
-    pit = scored(hindcast, station=station, model=model, lead=lead)["pit"].dropna()
+    pit = one_model(hindcast, **which)["pit"].dropna()
     counts, edges = np.histogram(pit.clip(0, 1), _BINS, (0, 1))
     n = max(len(pit), 1)
     data = pd.DataFrame({"from": edges[:-1], "to": edges[1:], "n": counts, "share": counts / n})

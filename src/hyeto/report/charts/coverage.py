@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from hyeto.core.arrays import FloatArray
 from hyeto.records.record import RAIN, Record
-from hyeto.report.charts.axes import in_percent
+from hyeto.report.charts.axes import date_ticks, in_percent
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, GREY, WIDE, new_figure
 
@@ -33,8 +32,7 @@ def rain_and_coverage(basins: Record, coverage: FloatArray, areas_km2: FloatArra
         below.set(ylabel="Coverage", ylim=(0, 1.05), xmargin=0)
         in_percent(below.yaxis)
         below.set_yticks(np.linspace(0, 1, 3))
-        below.xaxis.set_major_locator(dates := AutoDateLocator(minticks=2, maxticks=7))
-        below.xaxis.set_major_formatter(ConciseDateFormatter(dates))
+        date_ticks(below, data.index)
         for axes in above, below:
             axes.grid(axis="y")
         return figure

@@ -22,11 +22,22 @@ from hyeto.report import words
 from hyeto.report.charts.axes import in_percent
 from hyeto.report.charts.rows import CLIMATOLOGY, pick
 from hyeto.report.page import Chart
-from hyeto.report.style import BLUE, COLUMN, GREY, INK, ORANGE, RULE, WIDE, new_figure
+from hyeto.report.style import (
+    BLUE,
+    COLUMN,
+    GREY,
+    INK,
+    MAP_LABEL_INCHES,
+    ORANGE,
+    RULE,
+    WIDE,
+    new_figure,
+)
 from hyeto.spatial.planes import mean_longitude, near, unbroken
 
 MOST_PANELS = 6
 _MOST_LABELS = 12
+_TALLEST_INCHES, _TITLE_INCHES, _COLOUR_BAR_INCHES = 4.4, 0.25, 0.85
 _BLUES = LinearSegmentedColormap.from_list("blues", ["#f4f8fc", "#6aa9d8", "#0b3a66"])
 _GAIN_OR_LOSS = LinearSegmentedColormap.from_list("gain or loss", [ORANGE, "#f7f7f7", BLUE])
 
@@ -41,12 +52,14 @@ class Scale(NamedTuple):
     diverging: bool = False
 
     def norm(self, values: FloatArray) -> Normalize:
-        known = np.append(values[np.isfinite(values)], [] if np.isfinite(values).any() else [0])
-        most = max(np.abs(known).max(), 0.01)
-        low = -most if self.diverging else known.min() if known.min() < known.max() else 0
-        return Normalize(
-            *(self.limits or (low, most if self.diverging or low >= 0 else known.max()))
-        )
+        if self.limits:
+            return Normalize(*self.limits)
+        known = values[np.isfinite(values)]
+        most = np.abs(known).max(initial=0.01)
+        if self.diverging:
+            return Normalize(-most, most)
+        varied = len(np.unique(known)) > 1
+        return Normalize(known.min(), known.max()) if varied else Normalize(0, most)
 
 
 SKILL = Scale("Skill against climatology", _GAIN_OR_LOSS, percent=True, diverging=True)
@@ -75,6 +88,8 @@ def value_map(
         raise InputError("No station has a position, so there is no map. Add --stations.")
     panels = pd.DataFrame(values).reindex(places.index).iloc[:, :MOST_PANELS]
     titles = [words.label(str(column), 30, 2) for column in panels]
+    if panels.isna().any(axis=None):
+        caption += " Grey has no value."
     if unplaced := len(values.index.difference(places.index)):
         caption += f" Not shown, for lack of a position: {words.count(unplaced, 'station')}."
 
@@ -132,18 +147,23 @@ def rain_map(record: Record, forecast: pd.DataFrame, lead: int | None = None) ->
     return value_map(record, rows["mean_mm"], scale, name="map-rain", title=title, caption=caption)
 
 
+def annual_rain_map(record: Record, annual_mm: pd.Series, caption: str) -> Chart:
+    """Map the mean annual rain of each station or basin."""
+    text = {"name": "map-annual-rain", "title": "Mean annual rain", "caption": caption}
+    return value_map(record, annual_mm.rename("annual_mm"), Scale("mm a year"), **text)
+
+
 def skill_map_by_lead(record: Record, scores: pd.DataFrame, model: str | None = None) -> Chart:
     """Map one model's skill, with a panel for each lead, or for six from first to last."""
     rows = pick(scores, model=model)
     skill = rows.pivot(index="station", columns="lead", values="skill")
-    skill = skill.iloc[
-        :, np.unique(np.linspace(0, skill.shape[1] - 1, MOST_PANELS).round()).astype(int)
-    ]
+    shown = np.linspace(0, len(skill.columns) - 1, MOST_PANELS).round().astype(int)
+    skill = skill.iloc[:, np.unique(shown)]
     skill.columns = [words.ahead([lead], record.step) for lead in skill]
     title = f"Where {rows['model'].iloc[0]} has skill"
-    return _skill_map(
-        record, skill, "lead", title + f", {skill.columns[0]}" * (skill.shape[1] == 1)
-    )
+    if len(skill.columns) == 1:
+        title += f", {skill.columns[0]}"
+    return _skill_map(record, skill, "lead", title)
 
 
 def skill_map_by_model(record: Record, scores: pd.DataFrame, lead: int | None = None) -> Chart:
@@ -214,8 +234,9 @@ def _frames(
     spans = np.maximum(1.12 * spans, max(0.5 * spans.max(), 0.02))
     columns = 2 if len(titles) in (2, 4) else min(len(titles), 3)
     rows, width = -(-len(titles) // columns), width or (COLUMN if columns == 1 else WIDE)
-    height = min((width - 0.6) / columns * spans[1] / spans[0], 4.4) + 0.25 * (columns > 1)
-    figure = new_figure(width, rows * height + 0.85)
+    height = min((width - MAP_LABEL_INCHES) / columns * spans[1] / spans[0], _TALLEST_INCHES)
+    height += _TITLE_INCHES if columns > 1 else 0
+    figure = new_figure(width, rows * height + _COLOUR_BAR_INCHES)
     figure.set_layout_engine("compressed")
     frames = [figure.add_subplot(rows, columns, at + 1) for at in range(len(titles))]
     low, high = middle - spans / squeeze / 2, middle + spans / squeeze / 2

@@ -2,12 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY, LEAKY, ON_NOISE, WHOLE_SERIES
 from hyeto.report import words
-from hyeto.report.charts.axes import key_above, named_rows
+from hyeto.report.charts.axes import date_ticks, key_above, many_bars, named_rows
 from hyeto.report.charts.rows import pick, step_of
 from hyeto.report.leakage import labelled
 from hyeto.report.page import Chart
@@ -35,7 +34,7 @@ def protocol_scores(
         axes.set_xlim(min(shown.min(), 0) - 0.02, 1.25)
         return figure
 
-    caption = "The blue bar is the real score. Under the orange ones, a decomposition reads ahead."
+    caption = "The blue bar is the real score. The orange ones come of a model that read ahead."
     if data["nse"].min() < _FLOOR:
         caption += f" Bars are cut at {words.number(_FLOOR, 1)}."
     return Chart("protocols", caption, draw, data, "The score under each protocol")
@@ -54,7 +53,9 @@ def leakage_by_lead(
         axes.fill_between(data.index, data[CAUSAL], leaky, color=ORANGE, alpha=0.12, linewidth=0)
         for name, nse in data.items():
             style = "--" if name in (ON_NOISE, CLIMATOLOGY) else ".-"
-            axes.plot(data.index, nse, style, color=_colour(name), label=name)
+            (line,) = axes.plot(data.index, nse, style, color=_colour(name), label=name)
+            if name == ON_NOISE:  # It often lies under the whole-series line.
+                line.set(marker="o", markersize=7, markerfacecolor="none")
         axes.locator_params(axis="x", integer=True)
         key_above(axes, columns=2)
         return figure
@@ -78,12 +79,10 @@ def leaky_and_causal(hindcast: pd.DataFrame, *, station: str | None = None) -> C
     def draw() -> Figure:
         figure, axes = new_axes(ylabel=f"Rain (mm a {step})", width=WIDE)
         width = 0.8 if step == "day" else 24
-        axes.bar(data.index, data["observed_mm"], width, color=PALE_BLUE, label="observed")
         for name in WHOLE_SERIES, CAUSAL:
             axes.plot(data.index, data[name], color=_colour(name), label=labelled(name))
-        locator = AutoDateLocator(minticks=3, maxticks=6)
-        formatter = ConciseDateFormatter(locator, show_offset=False)
-        axes.xaxis.set(major_locator=locator, major_formatter=formatter)
+        many_bars(axes, data.index, data["observed_mm"], width, color=PALE_BLUE, label="measured")
+        date_ticks(axes, data.index)
         key_above(axes)
         return figure
 

@@ -5,22 +5,22 @@ import pandas as pd
 from matplotlib.colors import BoundaryNorm, ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from hyeto.features import lags, season
-from hyeto.records.record import Record
+from hyeto.records.record import RAIN, Record
 from hyeto.report import climate, words
-from hyeto.report.charts.axes import key_above, month_initials
+from hyeto.report.charts.axes import key_above, many_bars, month_initials, whole_numbers
 from hyeto.report.charts.rows import pick
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, RULE, WIDE, new_axes
 
 _COMPLETENESS = {
-    "Empty": "#8f2d04",
-    "Under 80%": "#ee8a3f",
-    "Nearly full": "#fbd9a8",
     "Full": "#a9cdea",
+    "Nearly full": "#fbd9a8",
+    "Under 80%": "#ee8a3f",
+    "Empty": "#8f2d04",
 }
+_MOST_NAMED = 80
 
 
 def _gauge(record: Record, station: str | None) -> Record:
@@ -37,30 +37,59 @@ def completeness_calendar(record: Record, *, station: str | None = None) -> Char
 
     def draw() -> Figure:
         grid = data.pivot(index="month", columns="year").droplevel(0, axis=1).reindex(range(1, 13))
-        figure, axes = new_axes(width=WIDE, height=2.4)
-        years, months = np.arange(grid.columns[0], grid.columns[-1] + 2) - 0.5, np.arange(13) + 0.5
-        colours = ListedColormap(list(_COMPLETENESS.values()))
-        classes = BoundaryNorm([0, 0.001, 0.8, 0.999, 1], colours.N)
-        axes.pcolormesh(years, months, grid, cmap=colours, norm=classes, rasterized=True)
-        axes.hlines(months, years[0], years[-1], "white", linewidth=0.6)
-        axes.vlines(years, 0.5, 12.5, "white", linewidth=min(0.6, 25 / len(years)))
-        axes.set(yticks=range(1, 13), yticklabels=words.MONTHS, ylim=(12.5, 0.5))
-        axes.xaxis.set_major_locator(_whole_numbers())
-        axes.tick_params(axis="y", length=0)
-        axes.spines[:].set_visible(False)
-        axes.grid(False)
-        names = list(_COMPLETENESS)[:: -1 if gauge.step == "day" else -3]
-        key = [Patch(color=_COMPLETENESS[name], label=name) for name in names]
-        figure.legend(
-            handles=key, loc="outside upper right", ncols=4, handlelength=0.8, columnspacing=0.7
-        )
-        return figure
+        key = list(_COMPLETENESS) if gauge.step == "day" else ["Full", "Empty"]
+        return _completeness(grid.set_axis(words.MONTHS), key, height=2.4)
 
     caption = (
         "A cell for each month. Blue has all its readings; the darker the orange, the more are "
         "missing. Gaps that keep to one season bias any average that ignores them."
     )
     return Chart("completeness", caption, draw, data, "Which months are there")
+
+
+def network_completeness(record: Record) -> Chart:
+    """The share of each year that has a rain value, with a row for each station."""
+    present = pd.DataFrame(np.isfinite(record.data[RAIN].data), columns=record.stations)
+    grid = present.groupby(record.dates.year.rename("year")).mean().T
+    data = grid.rename_axis("station").stack().rename("share_present").reset_index()
+
+    def draw() -> Figure:
+        # Years before a station opened or after it closed are not gaps.
+        has = grid > 0
+        in_service = has.cummax(axis=1) & has.iloc[:, ::-1].cummax(axis=1)[has.columns]
+        height = 0.7 + 0.125 * np.clip(len(grid), 8, _MOST_NAMED)
+        return _completeness(grid.where(in_service), list(_COMPLETENESS), height)
+
+    caption = (
+        "A row for each station and a cell for each year. Blue has all its readings; the darker "
+        "the orange, the more are missing. White is before the station's first or after its last."
+    )
+    return Chart("network-completeness", caption, draw, data, "Which years are there")
+
+
+def _completeness(shares: pd.DataFrame, key: list[str], height: float) -> Figure:
+    """Draw a table of the shares that are present, whose columns are years."""
+    figure, axes = new_axes(width=WIDE, height=height)
+    years = np.arange(shares.columns[0], shares.columns[-1] + 2) - 0.5
+    rows = np.arange(len(shares) + 1) - 0.5
+    colours = ListedColormap(list(_COMPLETENESS.values())).reversed()
+    classes = BoundaryNorm([0, 0.001, 0.8, 0.999, 1], colours.N)
+    axes.pcolormesh(years, rows, shares, cmap=colours, norm=classes, rasterized=True)
+    axes.vlines(years, rows[0], rows[-1], "white", linewidth=min(0.6, 25 / len(years)))
+    if len(shares) <= _MOST_NAMED:
+        axes.hlines(rows, years[0], years[-1], "white", linewidth=0.6)
+        names = [words.label(name, 16, 1) for name in shares.index]
+        axes.set_yticks(range(len(shares)), names)
+    else:
+        axes.set(yticks=[], ylabel="Stations, in the order of the tables")
+    axes.set_ylim(rows[-1], rows[0])
+    axes.xaxis.set_major_locator(whole_numbers())
+    axes.tick_params(axis="y", length=0)
+    axes.spines[:].set_visible(False)
+    axes.grid(False)
+    marks = [Patch(color=_COMPLETENESS[name], label=name) for name in key]
+    figure.legend(handles=marks, loc="upper right", ncols=4, handlelength=0.8, columnspacing=0.7)
+    return figure
 
 
 def seasonal_cycle(record: Record, *, station: str | None = None) -> Chart:
@@ -95,14 +124,14 @@ def annual_totals(record: Record, *, station: str | None = None) -> Chart:
     def draw() -> Figure:
         figure, axes = new_axes(ylabel="Rain (mm a year)", width=WIDE, height=2.5)
         whole, lacking = data.dropna(subset="rain_mm"), data["year"][data["rain_mm"].isna()]
-        axes.bar(whole["year"], whole["rain_mm"], 0.78, color=MID_BLUE, label="Total")
+        many_bars(axes, whole["year"], whole["rain_mm"], 0.78, color=MID_BLUE, label="Total")
         if np.isfinite(trend.slope):
             name, line = ("Trend", "-") if clear else ("Trend, not clear", "--")
             axes.plot(whole["year"], whole["trend_mm"], line, color=ORANGE, label=name)
         if len(lacking):
             axes.plot(lacking, 0 * lacking, "x", color=GREY, clip_on=False, label="Incomplete")
         axes.set(xlim=(annual.index[0] - 0.7, annual.index[-1] + 0.7), ylim=(0, None))
-        axes.xaxis.set_major_locator(_whole_numbers())
+        axes.xaxis.set_major_locator(whole_numbers())
         key_above(axes)
         return figure
 
@@ -118,7 +147,8 @@ def annual_totals(record: Record, *, station: str | None = None) -> Chart:
 def autocorrelation(record: Record, *, partial: bool = False, station: str | None = None) -> Chart:
     """The ACF, or with `partial` the PACF, of the rain less its seasonal cycle."""
     gauge = _gauge(record, station)
-    anomaly, name = season.anomalies(gauge), "pacf" if partial else "acf"
+    anomaly = season.anomalies(gauge)
+    name = "pacf" if partial else "acf"
     n = np.isfinite(anomaly).sum()
     longest = int(np.clip(n // 4, 1, 30 if gauge.step == "day" else 24))
     values = (lags.pacf if partial else lags.acf)(anomaly, longest)[1:]
@@ -131,11 +161,12 @@ def autocorrelation(record: Record, *, partial: bool = False, station: str | Non
     def draw() -> Figure:
         figure, axes = new_axes(f"{gauge.step.capitalize()}s apart", name.upper())
         axes.axhspan(-limit, limit, color=RULE, linewidth=0)
-        axes.bar(data["lag"], values, 0.6, color=np.where(abs(values) > limit, BLUE, GREY))
+        colours = np.where(abs(values) > limit, BLUE, GREY)
+        many_bars(axes, data["lag"], values, 0.6, color=colours)
         axes.axhline(0, color=INK, linewidth=0.8)
         axes.set_xlim(0.2, longest + 0.8)
         axes.use_sticky_edges = False
-        axes.xaxis.set_major_locator(_whole_numbers())
+        axes.xaxis.set_major_locator(whole_numbers())
         return figure
 
     if partial:
@@ -149,7 +180,3 @@ def autocorrelation(record: Record, *, partial: bool = False, station: str | Non
         "Bars inside the grey band may be chance, and 1 in 20 leaves it by chance too."
     )
     return Chart(name, caption, draw, data, "How long the rain remembers")
-
-
-def _whole_numbers() -> MaxNLocator:
-    return MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True, min_n_ticks=1)

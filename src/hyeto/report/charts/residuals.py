@@ -1,6 +1,7 @@
 """One model's errors, forecast by forecast."""
 
 from statistics import NormalDist
+from typing import Unpack
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,8 @@ from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
-from hyeto.report.charts.axes import diagonal, root, root_scale, square
-from hyeto.report.charts.rows import scored
+from hyeto.report.charts.axes import colour_bar, diagonal, root, root_scale, square
+from hyeto.report.charts.rows import Which, one_model
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, GREY, MID_BLUE, ORANGE, new_axes
 
@@ -18,8 +19,8 @@ _DENSITY = LinearSegmentedColormap.from_list("density", ["#b5d4ec", MID_BLUE, BL
 _FORECAST = "Forecast (mm)"
 
 
-def _errors(hindcast: pd.DataFrame, **wanted: str | int | None) -> pd.DataFrame:
-    rows = scored(hindcast, **wanted)[["date", "observed_mm", "point_mm"]]
+def _errors(hindcast: pd.DataFrame, which: Which) -> pd.DataFrame:
+    rows = one_model(hindcast, **which)[["date", "observed_mm", "point_mm"]]
     return rows.assign(error_mm=rows["point_mm"] - rows["observed_mm"])
 
 
@@ -37,9 +38,7 @@ def _density(axes: Axes, x: pd.Series, y: pd.Series, top: float | None = None) -
     axes.grid(False)
     mesh = axes.pcolormesh(*edges, cells, cmap=_DENSITY, norm=norm, rasterized=True)
     ticks = LogLocator(subs=(1,) if counts.max() > 200 else (1, 2, 5))
-    bar = axes.figure.colorbar(mesh, label="Forecasts", aspect=28, ticks=ticks, format="{x:g}")
-    bar.minorticks_off()
-    bar.ax.spines["outline"].set_visible(False)
+    colour_bar(axes, mesh, "Number of forecasts", ticks=ticks, format="{x:g}").minorticks_off()
 
 
 def _running_mean(axes: Axes, x: pd.Series, y: pd.Series) -> None:
@@ -48,15 +47,9 @@ def _running_mean(axes: Axes, x: pd.Series, y: pd.Series) -> None:
     axes.plot(x.groupby(group).mean(), y.groupby(group).mean(), ".-", color=ORANGE)
 
 
-def heat_scatter(
-    hindcast: pd.DataFrame,
-    *,
-    station: str | None = None,
-    model: str | None = None,
-    lead: int | None = None,
-) -> Chart:
+def heat_scatter(hindcast: pd.DataFrame, **which: Unpack[Which]) -> Chart:
     """Forecast against observed rain, coloured by density, with the 1:1 line."""
-    data = _errors(hindcast, station=station, model=model, lead=lead)
+    data = _errors(hindcast, which)
 
     def draw() -> Figure:
         figure, axes = new_axes("Measured (mm)", _FORECAST)
@@ -73,15 +66,10 @@ def heat_scatter(
 
 
 def residual_plot(
-    hindcast: pd.DataFrame,
-    *,
-    absolute: bool = False,
-    station: str | None = None,
-    model: str | None = None,
-    lead: int | None = None,
+    hindcast: pd.DataFrame, *, absolute: bool = False, **which: Unpack[Which]
 ) -> Chart:
     """Forecast minus observed rain, or with `absolute` its size, against the forecast."""
-    data = _errors(hindcast, station=station, model=model, lead=lead)
+    data = _errors(hindcast, which)
 
     def draw() -> Figure:
         ylabel = "Size of error (mm)" if absolute else "Forecast less measured (mm)"
@@ -100,20 +88,15 @@ def residual_plot(
         return Chart("absolute-residuals", caption, draw, data, "Do errors grow with the forecast?")
     caption = (
         "Above zero the forecast was too wet, and below it too dry. The orange line is the mean "
-        "error, which should stay near zero at every size of forecast."
+        "error, which should stay near zero at every size of forecast. Both axes are stretched "
+        "near zero."
     )
     return Chart("residuals", caption, draw, data, "Residuals")
 
 
-def qq_plot(
-    hindcast: pd.DataFrame,
-    *,
-    station: str | None = None,
-    model: str | None = None,
-    lead: int | None = None,
-) -> Chart:
+def qq_plot(hindcast: pd.DataFrame, **which: Unpack[Which]) -> Chart:
     """The sorted errors against those of a normal distribution with the same mean and spread."""
-    error = np.sort(_errors(hindcast, station=station, model=model, lead=lead)["error_mm"])
+    error = np.sort(_errors(hindcast, which)["error_mm"])
     levels = (np.arange(len(error)) + 0.5) / len(error)
     normal = np.array([NormalDist().inv_cdf(level) for level in levels])
     data = pd.DataFrame({"normal_mm": error.mean() + error.std() * normal, "error_mm": error})

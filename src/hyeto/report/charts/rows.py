@@ -1,10 +1,20 @@
 """Picking the rows of a result table that one chart shows."""
 
+from typing import TypedDict
+
 import pandas as pd
 
 from hyeto.core.errors import InputError
 
 CLIMATOLOGY = "climatology"
+
+
+class Which(TypedDict, total=False):
+    """The forecasts that a chart shows, where a table holds several."""
+
+    station: str | None
+    model: str | None
+    lead: int | None
 
 
 def pick(table: pd.DataFrame, **wanted: str | int | None) -> pd.DataFrame:
@@ -25,6 +35,17 @@ def pick(table: pd.DataFrame, **wanted: str | int | None) -> pd.DataFrame:
 def scored(hindcast: pd.DataFrame, **wanted: str | int | None) -> pd.DataFrame:
     """Pick among the forecasts whose outcome is known."""
     return pick(hindcast.dropna(subset=["observed_mm", "point_mm"]), **wanted)
+
+
+def one_model(
+    hindcast: pd.DataFrame,
+    *,
+    station: str | None = None,
+    model: str | None = None,
+    lead: int | None = None,
+) -> pd.DataFrame:
+    """Pick one model's scored forecasts, at one station and lead."""
+    return scored(hindcast, station=station, model=model, lead=lead)
 
 
 def step_of(forecasts: pd.DataFrame) -> str:

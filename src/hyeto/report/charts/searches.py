@@ -9,9 +9,26 @@ from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from hyeto.core.space import Choice, Integer, Real
 from hyeto.report import words
-from hyeto.report.charts.axes import in_percent, key_above, model_key, named_rows
+from hyeto.report.charts.axes import (
+    colour_bar,
+    in_percent,
+    key_above,
+    model_key,
+    named_rows,
+    paired_bars,
+)
 from hyeto.report.page import Chart
-from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, PALE_BLUE, model_looks, new_axes
+from hyeto.report.style import (
+    BLUE,
+    COLOURS,
+    GREY,
+    INK,
+    MID_BLUE,
+    ORANGE,
+    PALE_BLUE,
+    model_looks,
+    new_axes,
+)
 from hyeto.report.tune_words import setting as spelt
 
 _MOST_INPUTS = 20
@@ -27,13 +44,14 @@ def convergence(trials: pd.DataFrame) -> Chart:
     def draw() -> Figure:
         figure, axes = new_axes("Evaluations", "Best fitness so far")
         lines: dict[str, Artist] = {}
-        for place, (name, look) in enumerate(list(model_looks(curves).items())[1:]):
+        looks = model_looks(curves)
+        for place, name in enumerate(curves):
             lines[name] = axes.step(
                 curves.index,
                 curves[name],
                 where="post",
-                color=GREY if name == "random" else look["color"],
-                linestyle=_DASHES[place // 7 % len(_DASHES)],
+                color=GREY if name == "random" else looks[name]["color"],
+                linestyle=_DASHES[place // len(COLOURS) % len(_DASHES)],
             )[0]
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         axes.ticklabel_format(axis="y", useOffset=False)
@@ -84,7 +102,7 @@ def heat_map(winners: pd.DataFrame, order: list[str]) -> Chart:
         axes.set_ylim(len(grid) - 0.5, -0.5)
         axes.grid(False)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        scale = figure.colorbar(cells, label="Best fitness", ticks=MaxNLocator(4), aspect=12)
+        scale = colour_bar(axes, cells, "Best fitness", ticks=MaxNLocator(4))
         scale.ax.ticklabel_format(useOffset=False)
         return figure
 
@@ -100,12 +118,10 @@ def input_shares(inputs: pd.DataFrame) -> Chart:
     def draw() -> Figure:
         top = data.head(_MOST_INPUTS)
         figure, axes = named_rows(list(top["input"]), "Share that chose it", extra=0.2)
-        y = np.arange(len(top))
-        axes.barh(y - 0.19, top["share_of_winners"], 0.36, color=BLUE, label="Winners")
-        axes.barh(y + 0.19, top["share_of_trials"], 0.36, color=MID_BLUE, label="All candidates")
+        chose = {"Winners": top["share_of_winners"], "All candidates": top["share_of_trials"]}
+        paired_bars(axes, chose, (BLUE, MID_BLUE))
         axes.set_xlim(0, 1)
         in_percent(axes.xaxis)
-        key_above(axes)
         return figure
 
     caption = (

@@ -1,17 +1,28 @@
 """Forecasts and rain against time."""
 
+from typing import Unpack
+
 import numpy as np
 import pandas as pd
-from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from hyeto.core.arrays import IntArray
 from hyeto.records.record import Record
 from hyeto.report import words
-from hyeto.report.charts.axes import key_above
-from hyeto.report.charts.rows import pick, scored, step_of
+from hyeto.report.charts.axes import date_label, date_ticks, key_above
+from hyeto.report.charts.rows import Which, one_model, pick, step_of
 from hyeto.report.page import Chart
-from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, PALE_BLUE, WIDE, new_axes
+from hyeto.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    MID_BLUE,
+    ORANGE,
+    PALE_BLUE,
+    PALE_GREY,
+    WIDE,
+    new_axes,
+)
 
 
 def fan_chart(
@@ -32,7 +43,7 @@ def fan_chart(
     def draw() -> Figure:
         figure, axes = new_axes(ylabel=f"Rain (mm a {step})", width=WIDE, height=2.8)
         x, rain, lead = past.index - issued, past["observed_mm"], rows["lead"]
-        axes.bar(x, rain.fillna(0), 0.7, color="#9aa5b1", label="Measured")
+        axes.bar(x, rain.fillna(0), 0.7, color=PALE_GREY, label="Measured")
         for low, high, colour, name in (
             ("q10", "q90", PALE_BLUE, "8 times in 10"),
             ("q25", "q75", MID_BLUE, "5 times in 10"),
@@ -47,7 +58,7 @@ def fan_chart(
             axes.plot(gaps, 0 * gaps, "x", color=GREY, clip_on=False, label="No reading")
         axes.axvline(0.5, color=GREY, linewidth=0.8, linestyle="--")
         axes.set(xlim=(x[0] - 0.6, lead.max() + 0.6), ylim=(0, max(1, axes.get_ylim()[1])))
-        axes.set_xticks(*_date_ticks(np.array([*x, *lead]), data["date"], step))
+        axes.set_xticks(*_lead_ticks(np.array([*x, *lead]), data["date"], step))
         order = ["Measured", "Likely", "5 times in 10", "8 times in 10", "Usual", "No reading"]
         key_above(axes, 3 if step == "month" or rain.isna().any() else 2, order)
         return figure
@@ -62,23 +73,17 @@ def fan_chart(
     return Chart("fan-chart", caption, draw, data, "Recent rain and the forecast")
 
 
-def _date_ticks(leads: IntArray, dates: pd.Series, step: str) -> tuple[IntArray, list[str]]:
+def _lead_ticks(leads: IntArray, dates: pd.Series, step: str) -> tuple[IntArray, list[str]]:
     """Label few enough steps for a phone, among them the first day forecast or each January."""
     spacings, most = ((1, 2, 3, 7, 14), 9) if step == "day" else ((1, 2, 3, 6, 12), 8)
     every = next((n for n in spacings if len(leads) <= most * n), len(leads) // most)
     chosen = ((leads if step == "day" else dates.dt.month.to_numpy()) - 1) % every == 0
-    return leads[chosen], ["\n".join(words.when(date, step).split()[:2]) for date in dates[chosen]]
+    return leads[chosen], [date_label(date, step) for date in dates[chosen]]
 
 
-def hindcast_series(
-    hindcast: pd.DataFrame,
-    *,
-    station: str | None = None,
-    model: str | None = None,
-    lead: int | None = None,
-) -> Chart:
+def hindcast_series(hindcast: pd.DataFrame, **which: Unpack[Which]) -> Chart:
     """Test forecasts beside the rain: the last six years, or the last year's wettest 90 days."""
-    rows = scored(hindcast, station=station, model=model, lead=lead)
+    rows = one_model(hindcast, **which)
     step = step_of(rows)
     columns = ["observed_mm", "point_mm", "q10", "q90"]
     # Steps without an outcome come back as gaps, so that no line is drawn across them.
@@ -92,12 +97,10 @@ def hindcast_series(
     def draw() -> Figure:
         figure, axes = new_axes(ylabel=f"Rain (mm a {step})", width=WIDE)
         x = data["date"]
-        axes.fill_between(x, data["q10"], data["q90"], color=PALE_BLUE, lw=0, label="8 in 10")
+        axes.fill_between(x, data["q10"], data["q90"], color=PALE_BLUE, lw=0, label="8 times in 10")
         axes.plot(x, data["point_mm"], color=BLUE, label="Forecast")
         axes.plot(x, data["observed_mm"], ".", color=INK, clip_on=False, label="Measured")
-        locator = AutoDateLocator(minticks=3, maxticks=8)
-        axes.xaxis.set_major_locator(locator)
-        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator, show_offset=False))
+        date_ticks(axes, x)
         axes.set_ylim(bottom=0)
         axes.margins(x=0.01)
         key_above(axes)

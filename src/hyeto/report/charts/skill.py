@@ -6,14 +6,16 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from hyeto.report.charts.axes import in_percent, key_above, model_key, named_rows
+from hyeto.report.charts.axes import in_percent, model_key, named_rows, paired_bars
 from hyeto.report.charts.rows import CLIMATOLOGY, pick
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, model_looks, new_axes
+from hyeto.verify.scores import beats_climatology
 
 SKILL = ["skill", "skill_low", "skill_high"]
 _MOST_LINES = 6
 _MOST_INPUTS = 12
+_SLIGHT_RISE = 0.01
 
 
 def ranked(scores: pd.DataFrame) -> pd.DataFrame:
@@ -28,6 +30,7 @@ def skill_by_lead(scores: pd.DataFrame, *, station: str | None = None, step: str
     means = rows.groupby("model", sort=False, observed=True)[["skill"]].mean()
     models = [model for model in ranked(means).index if model != CLIMATOLOGY] or [CLIMATOLOGY]
     data = rows.loc[rows["model"].isin(models[:_MOST_LINES]), ["model", "lead", *SKILL]]
+    few_leads = data["lead"].nunique() <= 8
 
     def draw() -> Figure:
         figure, axes = new_axes(f"{step.capitalize()}s ahead", "Skill over climatology")
@@ -54,7 +57,6 @@ def skill_by_lead(scores: pd.DataFrame, *, station: str | None = None, step: str
         "Above zero, the forecast had less error than the usual rain for the time of year. The "
         "shading shows how uncertain that is; where it reaches zero, the gain may be luck."
     )
-    few_leads = data["lead"].nunique() <= 8
     if len(models) > 1 and not few_leads:
         caption += " Only the best model is shaded."
     if len(models) > _MOST_LINES:
@@ -66,12 +68,13 @@ def leaderboard(
     scores: pd.DataFrame, *, station: str | None = None, lead: int | None = None
 ) -> Chart:
     """Each model's skill and its interval at one lead, the best first."""
-    data = ranked(pick(scores, station=station, lead=lead))[["model", "lead", *SKILL]]
+    rows = ranked(pick(scores, station=station, lead=lead))
+    data = rows[["model", "lead", *SKILL]]
 
     def draw() -> Figure:
         figure, axes = named_rows(list(data["model"]), "Skill over climatology")
         y = np.arange(len(data))
-        colours = np.where(data["skill_low"] > 0, BLUE, GREY).tolist()
+        colours = np.where(beats_climatology(rows), BLUE, GREY).tolist()
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.hlines(y, data["skill_low"], data["skill_high"], colours, linewidth=4, alpha=0.35)
         axes.scatter(data["skill"], y, s=22, color=colours, linewidth=0, zorder=3)
@@ -97,12 +100,10 @@ def training_and_test(
 
     def draw() -> Figure:
         figure, axes = named_rows(list(data["model"]), metric.upper(), extra=0.2)
-        y = np.arange(len(data))
-        axes.barh(y - 0.19, data[f"train_{metric}"], 0.36, color=MID_BLUE, label="Training years")
-        axes.barh(y + 0.19, data[metric], 0.36, color=BLUE, label="Test years")
+        years = {"Training years": data[f"train_{metric}"], "Test years": data[metric]}
+        paired_bars(axes, years, (MID_BLUE, BLUE))
         axes.axvline(0, color=INK, linewidth=0.8)
         axes.xaxis.set_major_locator(MaxNLocator(4))
-        key_above(axes)
         return figure
 
     caption = (
@@ -124,6 +125,8 @@ def input_importance(
         figure, axes = named_rows(list(top["input"]), "Rise in error without it")
         axes.barh(range(len(top)), top["importance"], 0.62, color=BLUE)
         axes.axvline(0, color=INK, linewidth=0.8)
+        # On an axis fitted to it, an input of no consequence would have a full bar.
+        axes.set_xlim(right=max(axes.get_xlim()[1], _SLIGHT_RISE))
         in_percent(axes.xaxis)
         return figure
 
