@@ -83,3 +83,11 @@ def test_tercile_scores_by_hand():
     assert (scores["roc_below"], scores["hit_rate"]) == (1, pytest.approx(2 / 3))
     perfect = tercile_scores(np.eye(3)[np.arange(30) % 3], np.arange(30) % 3, np.arange(30), 0)
     assert (perfect["rpss_low"], perfect["reliability"]) == (1, 0)
+
+
+def test_the_interval_of_ten_years_is_as_wide_as_students():
+    rng = np.random.default_rng(0)
+    chances, category = rng.dirichlet([30] * 3, 10), rng.choice([0, 2], 10)
+    scores = tercile_scores(chances, category, np.arange(10), 0)
+    interval = stats.ttest_1samp(1 - rps(chances, category) / (5 / 9), 0).confidence_interval()
+    assert scores["rpss_high"] - scores["rpss_low"] == pytest.approx(np.ptp(interval), rel=0.07)

@@ -117,6 +117,16 @@ def test_predictors_that_end_early_give_the_outlook_of_that_lead():
     assert "3 months before it starts" in early.notes[0]
 
 
+def test_the_verdict_is_of_the_lead_that_the_outlook_was_made_at():
+    rain, index = world()
+    early = hyeto.outlook(rain[:"2005-03"], "Jun", predictors=index[:"2005-02"])
+    assert early.skill["rpss"].min() > 0.2
+    assert early.verdicts[0].startswith("Jun: No better than climatology 3 months ahead")
+    blind = hyeto.outlook(rain[:"2004-08"], "Jun", predictors=index[:"2004-08"])
+    np.testing.assert_allclose(blind.outlook[CHANCES], 1 / 3)
+    assert blind.verdicts[0].startswith("Jun: This is climatology itself")
+
+
 def test_a_year_long_season_does_not_learn_from_one_that_has_not_ended():
     hindcast = hyeto.outlook(world()[0]["a"], "Jan-Dec", issued="2005-10").hindcast
     assert (hindcast["base"].str[-4:].astype(int) == hindcast["year"] - 2).all()

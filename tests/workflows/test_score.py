@@ -7,6 +7,7 @@ import msgspec
 import numpy as np
 import pandas as pd
 import pytest
+from msgspec.structs import replace
 from synthetic import weather
 
 import hyeto
@@ -186,3 +187,32 @@ def test_ten_years_of_outlooks_get_a_verdict(tmp_path):
     assert "No better than climatology" in result.html()
     with pytest.raises(hyeto.InputError, match="is stale"):
         hyeto.outlook(rain, max_age=45)
+
+
+def test_smoothing_a_short_climatology_is_not_called_skill(tmp_path):
+    rain = weather(400, "month", signal=0)[["date", "rain_mm"]]
+    hyeto.forecast(rain[:96], lead=12, archive=tmp_path / "once")
+    run = load(files_of(tmp_path / "once")[0])
+    # Eight years give the same forecast and references for each month of the next 25.
+    for years in range(25):
+        rows = [
+            replace(row, issued=later(row.issued, years, row.lead - 1), date=later(row.date, years))
+            for row in run.rows
+        ]
+        add(tmp_path / "all", replace(run, rows=[replace(row, lead=1) for row in rows]))
+    result = hyeto.score(tmp_path / "all", rain)
+    assert result.scores["skill_low"].item() > 0
+    assert result.verdict.startswith("No better") and "smoothing" in result.verdict
+
+
+def later(date, years, months=0):
+    return (date + pd.DateOffset(years=years, months=months)).date()
+
+
+def test_runs_give_the_same_tables_in_any_batches(tmp_path, monkeypatch):
+    stored(stored(tmp_path, 5), 2, model="other", wet_mm=4.5, p_wet=0.0, p_over_mm={"5": 0.5})
+    together = hyeto.score(tmp_path, gauge())
+    monkeypatch.setattr("hyeto.forecasting.archive.reading._ROWS_AT_ONCE", 1)
+    apart = hyeto.score(tmp_path, gauge())
+    pd.testing.assert_frame_equal(apart.hindcast, together.hindcast)
+    assert together.hindcast["p_wet"].eq(1).all()

@@ -9,7 +9,7 @@ from hyeto.records.record import Record
 from hyeto.report import words
 from hyeto.report.charts import outlooks as charts
 from hyeto.report.charts.maps import can_map
-from hyeto.report.outlook_words import headline, outlook_columns, station_names, title, when
+from hyeto.report.outlook_words import headline, outlook_columns, ranges, station_names, title, when
 from hyeto.report.page import Block, Page, Section, Table
 from hyeto.report.stations import renamed
 
@@ -38,14 +38,14 @@ def outlook_page(
 ) -> Page:
     several = len(seasons) > 1
     sections = [
-        _named(Section(when(x), [*_outlook(record, x, wet_mm, several)]), x) for x in seasons
+        renamed(Section(when(x), list(_outlook(record, x, wet_mm, several))), str(x.season))
+        for x in seasons
     ]
     sections.append(Section("How to read this outlook", _HOW_TO_READ))
     for each in seasons:
         heading = f"How far to trust it: {each.season.in_words()}"
-        sections.append(
-            _named(Section(heading, list(_evidence(record, each)), len(seasons) > 2), each)
-        )
+        evidence = Section(heading, list(_evidence(record, each)), folded=len(seasons) > 2)
+        sections.append(renamed(evidence, str(each.season)))
     if notes:
         sections.append(Section("Notes on the data", [_without_folders(x, record) for x in notes]))
     rows = pd.concat([each.outlook for each in seasons])
@@ -54,10 +54,6 @@ def outlook_page(
     subtitle = f"Issued: {issued}. Base period: {', '.join(rows['base'].unique())}."
     said = [text for pair in zip(map(headline, seasons), verdicts, strict=True) for text in pair]
     return Page(title(record), said, [], sections, subtitle)
-
-
-def _named(section: Section, issued: Issued) -> Section:
-    return renamed(section, str(issued.season))
 
 
 def _without_folders(note: str, record: Record) -> str:
@@ -99,15 +95,11 @@ def _evidence(record: Record, issued: Issued) -> Iterator[Block]:
     elif can_map(record):
         yield charts.rpss_map(record, skill)
     yield from (charts.roc_diagram(scored), charts.reliability_diagram(scored))
-    pairs = zip(skill["rpss_low"], skill["rpss_high"], strict=True)
     columns = {"Station": station_names(issued.outlook)} if len(skill) > 1 else {}
     columns |= {
         "Years": skill["n"].astype("str").tolist(),
         "RPSS": list(map(words.number, skill["rpss"])),
-        "95% interval": [
-            words.MISSING if pd.isna(low) else f"{words.number(low)} to {words.number(high)}"
-            for low, high in pairs
-        ],
+        "95% interval": ranges(skill["rpss_low"], skill["rpss_high"], words.number),
         "ROC, below": list(map(words.number, skill["roc_below"])),
         "ROC, above": list(map(words.number, skill["roc_above"])),
         "Reliability error": [words.number(error, 3) for error in skill["reliability"]],

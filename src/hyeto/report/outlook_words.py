@@ -1,19 +1,23 @@
 """A seasonal outlook in sentences and in the columns of a table."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
 from hyeto.forecasting.seasonal.issuing import Issued
-from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.forecasting.seasonal.years import TOO_DRY, TOO_SHORT
 from hyeto.records.beyond.cpt_writing import is_grid
 from hyeto.records.record import Record
 from hyeto.report import words
 from hyeto.report.stations import titled
+from hyeto.verify.terciles import CHANCES
 
 CATEGORIES = ["Below normal", "Near normal", "Above normal"]
 LEANS_FROM = 0.375
 """The chance from which a category is called the likeliest; it rounds to 40%."""
+_PROMISING_RPSS = 0.05
 
 
 def title(record: Record) -> str:
@@ -58,61 +62,91 @@ def headline(issued: Issued) -> str:
 
 
 def verdict(issued: Issued) -> str:
-    scores, skill = issued.overall, issued.skill["rpss"]
+    """Say how far to trust the outlook. One made early is no better than a later one would be."""
+    early = issued.early
+    if early and issued.overall["rpss_low"] <= 0 < early["rpss_low"]:
+        early = None
+    season, scores = issued.season, early or issued.overall
     if not scores["n"]:
         dry = (issued.outlook["masked"] == TOO_DRY).all()
         why = "too dry for terciles" if dry else "the record is too short to hindcast"
-        return f"{issued.season}: {why}, so there is no skill score."
-    rpss, low, high = (words.number(scores[name]) for name in ("rpss", "rpss_low", "rpss_high"))
-    if np.isnan(scores["rpss_low"]):
-        claim, interval = "Too few years to tell whether this is better than climatology", ""
-    else:
-        claim = (
-            "Better than climatology" if scores["rpss_low"] > 0 else "No better than climatology"
+        return f"{season}: {why}, so there is no skill score."
+    rpss = "RPSS over all places" if len(issued.skill) > 1 else "RPSS"
+    if issued.blind:
+        return (
+            f"{season}: This is climatology itself, since no predictor is in yet. With them, "
+            f"{rpss} is {rpss_in_words(scores)}."
         )
-        if scores["rpss_low"] <= 0 and scores["rpss"] >= 0.05:
-            claim = "Perhaps no better than climatology"
-        interval = f" (95% interval {low} to {high})"
-    below, above = (words.number(scores[f"roc_{side}"]) for side in ("below", "above"))
-    checks = (
-        f" ROC area is {below} for below and {above} for above normal, and the reliability error "
-        f"is {words.number(scores['reliability'], 3)}."
-    )
-    thirds = ""
-    if (skill <= 0).any():
-        where = f" at the {(skill <= 0).sum():,} with no skill" if len(skill) > 1 else ""
-        thirds = f" The chances{where} are a third each."
-    return (
-        f"{issued.season}: {claim}: RPSS{' over all places' * (len(skill) > 1)} is {rpss}"
-        f"{interval} on {words.count(int(scores['n']), 'year')}, each forecast from earlier ones."
-        f"{'' if words.MISSING in (below, above) else checks}{thirds}"
-    )
+    lead = f" {issued.outlook['lead'].iloc[0]} months ahead" if early else ""
+    sentences = [
+        f"{season}: {rpss_claim(scores)}{lead}: {rpss} is {rpss_in_words(scores)}, each forecast "
+        "from earlier ones."
+    ]
+    if np.isfinite(scores["roc_below"] + scores["roc_above"]):
+        below, above = (words.number(scores[f"roc_{side}"]) for side in ("below", "above"))
+        sentences.append(
+            f"ROC area is {below} for below and {above} for above normal, and the reliability "
+            f"error is {words.number(scores['reliability'], 3)}."
+        )
+    if issued.unskilled:
+        where = f" at the {issued.unskilled:,} with no skill" if len(issued.skill) > 1 else ""
+        sentences.append(f"The chances{where} are a third each.")
+    if early:
+        nearer = rpss_in_words(issued.overall)
+        sentences.append(f"The hindcasts shown are 1 month ahead, where {rpss} is {nearer}.")
+    return " ".join(sentences)
+
+
+def rpss_claim(scores: Mapping[str, float]) -> str:
+    if np.isnan(scores["rpss_low"]):
+        return "Too few years to tell whether this is better than climatology"
+    if scores["rpss_low"] > 0:
+        return "Better than climatology"
+    return f"{'Perhaps no' if scores['rpss'] >= _PROMISING_RPSS else 'No'} better than climatology"
+
+
+def rpss_in_words(scores: Mapping[str, float]) -> str:
+    """Return, say, "0.15 (95% interval 0.04 to 0.26) on 24 years"."""
+    rpss, low, high = (words.number(scores[name]) for name in ("rpss", "rpss_low", "rpss_high"))
+    interval = "" if np.isnan(scores["rpss_low"]) else f" (95% interval {low} to {high})"
+    return f"{rpss}{interval} on {words.count(int(scores['n']), 'year')}"
+
+
+def tercile_columns(rows: pd.DataFrame, stations: bool) -> dict[str, list[str]]:
+    """Return each row's season, its three chances and its limits."""
+    columns = {"Station": station_names(rows)} if stations else {}
+    columns["Season"] = (rows["season"] + " " + rows["year"].astype("str")).tolist()
+    for category, chance in zip(CATEGORIES, CHANCES, strict=True):
+        columns[category.split()[0]] = _chances(rows[chance])
+    return columns | {"Normal is": ranges(rows["lower_mm"], rows["upper_mm"], words.depth, " mm")}
 
 
 def outlook_columns(rows: pd.DataFrame, stations: bool) -> dict[str, list[str]]:
-    def chances(column: str) -> list[str]:
-        return [words.MISSING if pd.isna(p) else words.chance(p) for p in rows[column]]
-
-    def between(low: str, high: str, unit: str = " mm") -> list[str]:
-        shown = words.depth if unit else lambda days: words.number(days, 0)
-        pairs = zip(rows[low], rows[high], strict=True)
-        return [
-            words.MISSING if pd.isna(a) else f"{shown(a)} to {shown(b)}{unit}" for a, b in pairs
-        ]
-
-    columns = {"Station": station_names(rows)} if stations else {}
-    columns["Season"] = (rows["season"] + " " + rows["year"].astype("str")).tolist()
-    columns |= {name.split()[0]: chances(p) for name, p in zip(CATEGORIES, CHANCES, strict=True)}
-    columns["Normal is"] = between("lower_mm", "upper_mm")
-    columns["80% range"] = between("q10", "q90")
+    columns = tercile_columns(rows, stations)
+    columns["80% range"] = ranges(rows["q10"], rows["q90"], words.depth, " mm")
     columns["SPI"] = [words.number(value, 1) for value in rows["spi"]]
     for name in rows.filter(regex="^p_over_"):
-        columns[f"Over {name.removeprefix('p_over_').removesuffix('mm')} mm"] = chances(name)
+        depth = name.removeprefix("p_over_").removesuffix("mm")
+        columns[f"Over {depth} mm"] = _chances(rows[name])
     if "wet_days" in rows:
-        columns["Wet days"] = between("wet_days_low", "wet_days_high", "")
+        whole = partial(words.number, decimals=0)
+        columns["Wet days"] = ranges(rows["wet_days_low"], rows["wet_days_high"], whole)
     if (rows["masked"] != "").any():
         columns["Masked"] = rows["masked"].tolist()
     return columns
+
+
+def ranges(
+    lows: pd.Series, highs: pd.Series, shown: Callable[[float], str], unit: str = ""
+) -> list[str]:
+    return [
+        words.MISSING if pd.isna(low) else f"{shown(low)} to {shown(high)}{unit}"
+        for low, high in zip(lows, highs, strict=True)
+    ]
+
+
+def _chances(column: pd.Series) -> list[str]:
+    return [words.MISSING if pd.isna(p) else words.chance(p) for p in column]
 
 
 def station_names(rows: pd.DataFrame) -> list[str]:

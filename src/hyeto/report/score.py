@@ -6,6 +6,7 @@ from hyeto.records.record import Record
 from hyeto.report import score_words, words
 from hyeto.report.charts import calibration, maps, series, skill
 from hyeto.report.charts import outlooks as outlook_charts
+from hyeto.report.outlook_words import ranges
 from hyeto.report.page import Block, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS, metric_tables
 from hyeto.report.stations import by_station, renamed, where
@@ -32,7 +33,7 @@ def forecast_sections(
         rows = rows.dropna(subset="observed_mm")
         title = f"Forecasts {words.ahead([fullest['lead']], step)} by {fullest['model']}"
         if told.empty:
-            return sections + [Section(title, [_latest(rows, step)])] * (not rows.empty)
+            return sections if rows.empty else [*sections, Section(title, [_latest(rows, step)])]
         blocks.append(skill.skill_by_lead(told, step=step))
         charts: list[Block] = [
             _latest(rows, step),
@@ -63,11 +64,10 @@ def outlook_section(hindcast: pd.DataFrame) -> Section:
 
 def _latest(rows: pd.DataFrame, step: str) -> Table:
     rows = rows.tail(_LATEST)[::-1]
-    ranges = zip(map(words.depth, rows["q10"]), map(words.depth, rows["q90"]), strict=True)
     shown = {
         step.capitalize(): [words.when(date, step) for date in rows["date"]],
         "Chance of rain": [words.chance(p) for p in rows["p_wet"]],
-        "Range (mm)": [f"{low} to {high}" for low, high in ranges],
+        "Range (mm)": ranges(rows["q10"], rows["q90"], words.depth),
         "Measured (mm)": [words.depth(depth) for depth in rows["observed_mm"]],
     }
     caption = "The latest forecasts. Expect more than the top of the range 1 time in 10."

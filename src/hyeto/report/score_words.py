@@ -4,7 +4,7 @@ import pandas as pd
 
 from hyeto.forecasting.archive.outlooks import pooled_scores
 from hyeto.report import terminal, verdict, words
-from hyeto.report.outlook_words import outlook_columns
+from hyeto.report.outlook_words import rpss_claim, rpss_in_words, tercile_columns
 from hyeto.report.scores import skill_columns
 from hyeto.verify.scores import FEWEST_TO_TELL
 from hyeto.verify.significance import FEWEST
@@ -58,11 +58,9 @@ def outlook_verdict(hindcast: pd.DataFrame) -> str:
             f"Outlooks: the rain is known for {years}: too few to tell whether they are better "
             f"than climatology. A verdict takes {FEWEST}."
         )
-    rpss, low, high = (words.number(scores[name]) for name in ("rpss", "rpss_low", "rpss_high"))
-    claim = "Better" if scores["rpss_low"] > 0 else "No better"
     return (
-        f"Outlooks: {claim} than climatology: RPSS over all stations and seasons is {rpss} "
-        f"(95% interval {low} to {high}) on {years}."
+        f"Outlooks: {rpss_claim(scores)}: RPSS over all stations and seasons is "
+        f"{rpss_in_words(scores)}."
     )
 
 
@@ -70,8 +68,7 @@ def latest_outlooks(hindcast: pd.DataFrame) -> pd.DataFrame:
     """Return the last outlooks beside what came, those whose season has ended first."""
     rows = hindcast.assign(ended=hindcast["observed_mm"].notna())
     rows = rows.sort_values(["ended", "issued"], ascending=False).head(terminal.MOST_LINES)
-    shown = outlook_columns(rows, hindcast["station"].nunique() > 1)
-    shown = {name: shown[name] for name in list(shown)[: list(shown).index("Normal is") + 1]}
+    shown = tercile_columns(rows, hindcast["station"].nunique() > 1)
     shown["Months ahead"] = list(rows["lead"])
     return pd.DataFrame(shown | {"Measured (mm)": list(map(words.depth, rows["observed_mm"]))})
 

@@ -1,12 +1,14 @@
 """Scores of the chances of below, near and above normal, which are rows of three."""
 
 import numpy as np
+from scipy.special import ndtri, stdtrit
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.verify.point import ratio
 from hyeto.verify.probabilistic import auc
 from hyeto.verify.significance import bootstrap_skill
 
+CHANCES = ["p_below", "p_normal", "p_above"]
 SCORES = ["n", "rpss", "rpss_low", "rpss_high", "roc_below", "roc_above", "reliability", "hit_rate"]
 _BINS = 10
 _BLOCK_YEARS = 2
@@ -38,15 +40,27 @@ def tercile_scores(
     happened = category[:, None] == np.arange(3)
     given, came, count = reliability_curve(chances.ravel(), happened.ravel())
     likeliest = chances >= chances.max(axis=1, keepdims=True) - 1e-6
-    values = (
-        len(loss),
-        round(1 - ratio(loss.sum(), usual.sum()), 9),
-        *(round(end, 9) for end in bootstrap_skill(loss, usual, _BLOCK_YEARS, seed)),
-        *(auc(chances[:, side].round(6), happened[:, side]) for side in (0, 2)),
-        float(count @ (given - came) ** 2 / count.sum()),
-        float((likeliest[happened] / likeliest.sum(axis=1)).mean()),
-    )
-    return dict(zip(SCORES, values, strict=True))
+    return {
+        "n": len(loss),
+        **_rpss(loss, usual, seed),
+        "roc_below": auc(chances[:, 0].round(6), happened[:, 0]),
+        "roc_above": auc(chances[:, 2].round(6), happened[:, 2]),
+        "reliability": float(count @ (given - came) ** 2 / count.sum()),
+        "hit_rate": float((likeliest[happened] / likeliest.sum(axis=1)).mean()),
+    }
+
+
+def _rpss(loss: FloatArray, usual: FloatArray, seed: int) -> dict[str, float]:
+    """Return the skill and its interval, from each year's summed RPS."""
+    rpss, years = 1 - ratio(loss.sum(), usual.sum()), len(loss)
+    ends = np.array(bootstrap_skill(loss, usual, _BLOCK_YEARS, seed))
+    if years > 1:
+        # A bootstrap of few years is too narrow, by as much as the normal is beside Student's t.
+        widening = stdtrit(years - 1, 0.975) / ndtri(0.975) * np.sqrt(years / (years - 1))
+        ends = np.minimum(rpss + widening * (ends - rpss), 1)
+    # Unrounded, a third each could beat itself in the last digit.
+    scores = {"rpss": rpss, "rpss_low": ends[0], "rpss_high": ends[1]}
+    return {name: round(float(score), 9) for name, score in scores.items()}
 
 
 def reliability_curve(

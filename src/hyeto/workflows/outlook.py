@@ -12,7 +12,6 @@ from hyeto.core.parallel import using
 from hyeto.forecasting.archive.outlooks import run_of
 from hyeto.forecasting.archive.store import Folder, add, check_archive
 from hyeto.forecasting.seasonal.issuing import Issued, Office
-from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.forecasting.seasonal.sources import Sources
 from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.forecasting.seasonal.years import Base
@@ -24,6 +23,7 @@ from hyeto.records.reader import each_source
 from hyeto.records.record import Record
 from hyeto.report import outlook_words, terminal
 from hyeto.report.page import Page
+from hyeto.verify.terciles import CHANCES
 from hyeto.workflows.arguments import Several, listed
 from hyeto.workflows.result import Result, failure_table
 
@@ -108,18 +108,18 @@ def outlook(
     test_from = None if test_from is None else iso_date(test_from, "--test-from")
     if (seed or 0) < 0 or wet_mm == 0:
         raise InputError("--wet must be above 0, and --seed must be 0 or more.")
+    predictors, guidance = _each(predictors), _each(guidance)
     with using(jobs):
         totals = Totals.read(
-            _each(source), wet_mm, {"issued": issued, "stations": stations}, **reading
+            each_source(source), wet_mm, issued=issued, stations=stations, **reading
         )
         check_age(totals.record, max_age, issued)
-        options = ReadOptions.of(**reading)
-        sources = Sources.read(totals.record, _each(predictors), _each(guidance), options)
+        sources = Sources.read(totals.record, predictors, guidance, ReadOptions.of(**reading))
         month = issued and month_known_by(issued)
         office = Office(totals, sources, normal, month, test_from, thresholds, seed or 0)
         done = [office.issue(each) for each in seasons or office.default_seasons()]
     notes = [note for each in done for note in each.notes]
-    if not _each(predictors) and not _each(guidance):
+    if not predictors and not guidance:
         notes.append("Skill a season ahead needs --predictors or --guidance, and none was given.")
     tables: dict[str, Any] = {
         name: pd.concat([getattr(each, name) for each in done], ignore_index=True)

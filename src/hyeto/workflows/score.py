@@ -101,20 +101,16 @@ def score(archive: Folder, source: Any, **reading: Any) -> ScoreResult:
     `reading` holds the options of `read`. Where one was issued twice, the first counts. Skill is
     against the climatology that was known on each issue date.
     """
-    paths, sources = files_of(archive), each_source(source)
-    where = {name: reading.pop(name, None) for name in ("issued", "stations", "predictors")}
-    forecasts, outlooks, wet_mm, verdicts = None, None, 1.0, []
+    paths, forecasts, outlooks, verdicts = files_of(archive), None, None, []
     with using(1):
-        contents = Contents.of(paths, Totals.read(list(sources), wet_mm, where, **reading))
-        record = contents.totals.record
-        if contents.forecasts or not contents.outlooks:
-            record, hindcast, wet_mm = contents.forecast_hindcast()
-            forecasts = Scored(hindcast, archive_forecasts.scores_of(hindcast, wet_mm, record.step))
-            verdicts += score_words.verdicts(forecasts.scores, record.step)
-        elif contents.wet_mm:
-            contents.notes.append("The daily forecasts were not scored: they need daily rain.")
-        if contents.outlooks:
-            hindcast = contents.outlook_hindcast()
+        contents = Contents.of(paths, Totals.read(each_source(source), **reading))
+        record, wet_mm = contents.totals.record, contents.totals.wet_mm
+        if issued := contents.forecast_hindcast():
+            record, wet_mm = issued.record, issued.wet_mm
+            scores = archive_forecasts.scores_of(issued.hindcast, wet_mm, record.step)
+            forecasts = Scored(issued.hindcast, scores)
+            verdicts += score_words.verdicts(scores, record.step)
+        if (hindcast := contents.outlook_hindcast()) is not None:
             outlooks = Scored(hindcast, archive_outlooks.scores_of(hindcast))
             verdicts.append(score_words.outlook_verdict(hindcast))
     return ScoreResult(

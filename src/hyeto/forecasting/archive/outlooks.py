@@ -1,14 +1,15 @@
 """Outlooks on their way into the archive, and out of it beside the rain that fell."""
 
+from collections.abc import Sequence
+
 import msgspec
 import numpy as np
 import pandas as pd
 
 from hyeto.forecasting.archive.store import Outlook, OutlookRun
-from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.forecasting.seasonal.totals import Totals
-from hyeto.records.beyond.seasons import Season
-from hyeto.verify.terciles import categories, tercile_scores
+from hyeto.records.beyond.seasons import Season, month_dates
+from hyeto.verify.terciles import CHANCES, categories, tercile_scores
 
 KEYS = ["station", "season", "year", "issued"]
 LIMITS = ["lower_mm", "upper_mm"]
@@ -23,19 +24,24 @@ def run_of(outlook: pd.DataFrame) -> OutlookRun:
     return OutlookRun(rows=[Outlook(**row, figures=others) for row, others in rows])
 
 
-def verified(run: OutlookRun, totals: Totals) -> pd.DataFrame:
-    """Return a run as a hindcast, with when it was `written` and when each season `ended`."""
-    table = pd.DataFrame(map(msgspec.structs.asdict, run.rows)).astype({"issued": "datetime64[s]"})
-    figures = table[CHANCES + LIMITS].join(pd.DataFrame(table.pop("figures").tolist()))
-    words = table[["lead", "base", "masked"]]
-    table = table[["station", "issued", "season", "year"]].join([figures.astype(float), words])
+def verified(runs: Sequence[OutlookRun], totals: Totals) -> pd.DataFrame:
+    """Return runs as a hindcast, with when each row was `written` and when its season `ended`."""
+    rows = [
+        msgspec.structs.asdict(row) | {"written": run.written} for run in runs for row in run.rows
+    ]
+    stored = pd.DataFrame(rows).astype({"issued": "datetime64[s]"})
+    figures = stored[CHANCES + LIMITS].join(pd.DataFrame(stored["figures"].tolist()))
+    table = stored[["station", "issued", "season", "year"]].join(
+        [figures.astype(float), stored[["lead", "base", "masked"]]]
+    )
+    table["written"] = pd.to_datetime(stored["written"], utc=True)
     parts = []
     for (name, year), own in table.groupby(["season", "year"]):
-        season, columns = Season.parse(name), pd.Index(totals.record.stations)
-        fell = pd.Series(totals.of(totals.rain, season, np.array([year]))[0], columns)
-        ended = pd.Timestamp(np.datetime64(int(season.starts(year)) + season.length, "M"))
+        season, stations = Season.parse(name), totals.record.stations
+        fell = pd.Series(totals.of(totals.rain, season, np.array([year]))[0], stations)
+        ended = month_dates(season.starts(year) + season.length)[()]
         parts.append(own.assign(observed_mm=own["station"].map(fell), ended=ended))
-    return pd.concat(parts).assign(written=run.written)
+    return pd.concat(parts)
 
 
 def pooled_scores(hindcast: pd.DataFrame) -> dict[str, float]:

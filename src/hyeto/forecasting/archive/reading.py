@@ -1,10 +1,10 @@
 """A whole archive beside the rain that fell."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import pandas as pd
 
@@ -12,11 +12,22 @@ from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 from hyeto.forecasting.archive import forecasts as archive_forecasts
 from hyeto.forecasting.archive import outlooks as archive_outlooks
-from hyeto.forecasting.archive.store import DamagedError, OutlookRun, load
+from hyeto.forecasting.archive.store import DamagedError, ForecastRun, OutlookRun, load
 from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.records.months import sum_to_months
 from hyeto.records.record import Record
 from hyeto.records.tables.table import listed
+
+# A table per run is slow to make, and the rows of all the runs are too large to hold.
+_ROWS_AT_ONCE = 5000
+
+
+class Forecasts(NamedTuple):
+    """`record` has the forecasts' step, and `wet_mm` is the least depth that `p_wet` counts."""
+
+    record: Record
+    hindcast: pd.DataFrame
+    wet_mm: float
 
 
 @dataclass(frozen=True)
@@ -33,10 +44,10 @@ class Contents:
 
     @classmethod
     def of(cls, paths: Sequence[Path], totals: Totals) -> Self:
-        """Read the files one by one, keeping only their tables. A damaged one is passed over."""
+        """Read the files, keeping only their tables. A damaged one is passed over."""
         found, record = cls(totals), totals.record
-        for path in track(paths[::-1], "Runs", len(paths)):
-            found._take(path)
+        for runs in found._batches(paths):
+            found._take(runs)
         if not found.stations:
             raise InputError(found.damaged[0])
         if found.stations & set(record.stations):
@@ -53,10 +64,16 @@ class Contents:
         found.notes.append(f"The record's {record.stations[0]!r} was taken to be {name!r}.")
         return found
 
-    def forecast_hindcast(self) -> tuple[Record, pd.DataFrame, float]:
-        """Return the record and hindcast at the finest step that both have, and what `p_wet` is."""
+    def forecast_hindcast(self) -> Forecasts | None:
+        """Return the forecasts of the finest step that the record can score, if there are any."""
         if not self.forecasts:
-            raise InputError("The forecasts are daily and the record is monthly. Give daily rain.")
+            if not self.outlooks:
+                raise InputError(
+                    "The forecasts are daily and the record is monthly. Give daily rain."
+                )
+            if self.wet_mm:
+                self.notes.append("The daily forecasts were not scored: they need daily rain.")
+            return None
         record = self.totals.record if "day" in self.forecasts else self._monthly
         if len(self.wet_mm) > 1:
             other = "Add --step month" if record.step == "day" else "Give daily rain"
@@ -68,26 +85,38 @@ class Contents:
         over = list(table.filter(regex="^p_over_"))
         others = [name for name in table if name not in over]
         at = others.index("p_wet") + 1
-        return record, table[[*others[:at], *over, *others[at:]]], wet_mm[0]
+        return Forecasts(record, table[[*others[:at], *over, *others[at:]]], wet_mm[0])
 
-    def outlook_hindcast(self) -> pd.DataFrame:
+    def outlook_hindcast(self) -> pd.DataFrame | None:
+        if not self.outlooks:
+            return None
         return self._first_issued(self.outlooks, archive_outlooks.KEYS, "outlooks")
 
-    def _take(self, path: Path) -> None:
-        try:
-            run = load(path)
-        except DamagedError as error:
-            self.damaged.append(str(error))
-            return
-        self.stations.update(row.station for row in run.rows)
-        if isinstance(run, OutlookRun):
-            self.outlooks.append(archive_outlooks.verified(run, self.totals))
-            return
-        (wet_mm := self.wet_mm.setdefault(run.step, [])).append(run.wet_mm)
-        record = self._monthly if run.step == "month" else self.totals.record
-        if record.step == run.step:
-            table = archive_forecasts.verified(run, record, wet_mm[0])
-            self.forecasts.setdefault(run.step, []).append(table)
+    def _batches(self, paths: Sequence[Path]) -> Iterator[list[ForecastRun | OutlookRun]]:
+        runs, rows = [], 0
+        for path in track(paths[::-1], "Runs", len(paths)):
+            try:
+                runs.append(load(path))
+            except DamagedError as error:
+                self.damaged.append(str(error))
+                continue
+            rows += len(runs[-1].rows)
+            if rows >= _ROWS_AT_ONCE:
+                yield runs
+                runs, rows = [], 0
+        yield runs
+
+    def _take(self, runs: Sequence[ForecastRun | OutlookRun]) -> None:
+        self.stations.update(row.station for run in runs for row in run.rows)
+        if outlooks := [run for run in runs if isinstance(run, OutlookRun)]:
+            self.outlooks.append(archive_outlooks.verified(outlooks, self.totals))
+        for step in "day", "month":
+            if own := [run for run in runs if isinstance(run, ForecastRun) and run.step == step]:
+                self.wet_mm.setdefault(step, []).extend(run.wet_mm for run in own)
+                record = self._monthly if step == "month" else self.totals.record
+                if record.step == step:
+                    table = archive_forecasts.verified(own, record, self.wet_mm[step][0])
+                    self.forecasts.setdefault(step, []).append(table)
 
     @cached_property
     def _monthly(self) -> Record:

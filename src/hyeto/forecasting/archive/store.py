@@ -39,6 +39,7 @@ class Forecast(msgspec.Struct, frozen=True):
     climatology_quantiles_mm: _Quantiles
     climatology_mm: float
     persistence_mm: float
+    smoothed_quantiles_mm: _Quantiles | None = None
 
 
 class Outlook(msgspec.Struct, frozen=True):

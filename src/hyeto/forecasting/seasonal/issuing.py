@@ -1,4 +1,4 @@
-"""Which year and lead a season is forecast at, and the tables that come of it."""
+"""Which year and lead a season is forecast at, and what is said of its inputs."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,15 +10,17 @@ import pandas as pd
 from hyeto.core.arrays import FloatArray
 from hyeto.forecasting.seasonal.candidates import Signal
 from hyeto.forecasting.seasonal.modes import standardised
-from hyeto.forecasting.seasonal.normals import spi
 from hyeto.forecasting.seasonal.regression import FEWEST_YEARS
-from hyeto.forecasting.seasonal.runs import Plan, Run, rain_columns, wet_day_columns
-from hyeto.forecasting.seasonal.sources import Issue, Sources, forecasts_of
+from hyeto.forecasting.seasonal.runs import Plan, Run
+from hyeto.forecasting.seasonal.sources import MONTH_END, Issue, Sources, forecasts_of
+from hyeto.forecasting.seasonal.tables import Tables
 from hyeto.forecasting.seasonal.totals import Totals
-from hyeto.forecasting.seasonal.years import TOO_SHORT, Base
+from hyeto.forecasting.seasonal.years import Base
 from hyeto.records.beyond.fields import is_target
+from hyeto.records.beyond.grids import Grid
+from hyeto.records.beyond.predictors import Predictor
 from hyeto.records.beyond.seasons import Season, month_dates
-from hyeto.records.tables.dates import first_days, months_of
+from hyeto.records.tables.dates import months_of
 from hyeto.records.tables.table import listed
 
 _LONGEST_LEAD = 6
@@ -27,13 +29,21 @@ _STATIONS_TO_CHECK = 20
 
 
 class Issued(NamedTuple):
-    """A season's tables. `overall` scores all the stations as one, and `weights` are their mean."""
+    """A season's tables. `overall` scores all the stations' hindcasts as one.
+
+    `early` does so at the outlook's own lead, where that is longer than the hindcasts'. A `blind`
+    outlook has predictors, but none for its year. `unskilled` counts the stations that were given
+    a third each, and `weights` are the mean over stations.
+    """
 
     season: Season
     outlook: pd.DataFrame
     hindcast: pd.DataFrame
     skill: pd.DataFrame
     overall: dict[str, float]
+    early: dict[str, float] | None
+    blind: bool
+    unskilled: int
     weights: pd.Series
     notes: list[str]
 
@@ -69,66 +79,67 @@ class Office:
     def issue(self, season: Season) -> Issued:
         notes: list[str] = []
         plan = self._plan(season)
-        rain = self.totals.of(self.totals.rain, season, plan.years)
-        sources = self._with_fair_models(plan, rain, notes)
-        series = [rain]
-        if self.totals.wet_days:
-            series.append(self.totals.of(self.totals.wet_days, season, plan.years))
-
-        def runs_of(plan: Plan) -> list[Run]:
-            signals = list(sources.signals(season, plan.years, plan.issue))
-            return [Run.of(plan, totals, signals) for totals in series]
-
-        runs, latest = runs_of(plan), self._latest(plan, sources)
-        runs[0].checked()
-        if latest.issue != plan.issue:
-            early = runs_of(latest)
-            runs = [run.with_outlook_of(other) for run, other in zip(runs, early, strict=True)]
-            notes.append(_about_the_lead(latest, early[0]))
-        signals = list(sources.signals(season, plan.years, latest.issue))
-        notes += [*_about_signals(signals, plan), *_about_years(runs[0])]
-        years = list(self._rows(runs, latest))
-        outlook = years.pop()
+        sources = self._with_fair_models(plan, notes)
+        tested = self._run(plan, sources)
+        tested.rain.check()
+        issue, own = self._latest_issue(plan, sources), tested
+        if issue != plan.issue:
+            own = _no_better_than(tested, self._run(plan._replace(issue=issue), sources))
+            notes.append(_about_the_lead(own.rain.plan))
+        signals = list(sources.signals(season, plan.years, issue))
+        notes += [*_about_signals(signals, plan), *_about_years(tested.rain)]
+        outlook, made = own.outlook(), own.rain.outlook
         if self.issued is None and not _informed(signals):
             outlook["issued"] = month_dates(np.array(self.now))
             outlook["lead"] = plan.starts[-1] - self.now
-        observed = self._observed(runs)
-        hindcast = pd.concat([outlook[:0], *years], ignore_index=True).assign(**observed)
-        hindcast = hindcast[hindcast["masked"] != TOO_SHORT]
-        skill = pd.concat([outlook[["station", "season"]], runs[0].skill], axis=1)
-        for wet_days in runs[1:]:
-            skill["wet_days_rpss"] = wet_days.skill["rpss"]
-        weights = runs[0].outlook.weights[runs[0].outlook.masks == ""].mean()
-        return Issued(season, outlook, hindcast, skill, runs[0].overall, weights, notes)
+        return Issued(
+            season,
+            outlook,
+            tested.hindcast(),
+            tested.skill(),
+            overall=tested.rain.overall,
+            early=None if own is tested else own.rain.overall,
+            blind=bool(signals) and all(np.isnan(each.values[-1]).all() for each in signals),
+            unskilled=int(np.sum(tested.rain.unskilled | own.rain.unskilled)),
+            weights=made.weights[made.masks == ""].mean(),
+            notes=notes,
+        )
+
+    def _run(self, plan: Plan, sources: Sources) -> Tables:
+        signals, totals = list(sources.signals(plan.season, plan.years, plan.issue)), self.totals
+
+        def run_on(months: Predictor) -> Run:
+            return Run.of(plan, totals.of(months, plan.season, plan.years), signals)
+
+        wet_days = run_on(totals.wet_days) if totals.wet_days else None
+        return Tables(totals.record, run_on(totals.rain), wet_days, self.exceed)
 
     def _plan(self, season: Season) -> Plan:
         year, issue = season.year_after(self.now), Issue()
-        if self.issued is not None:
-            # A monthly record's steps are dated the 1st, and stand for the whole month.
-            whole = self.issued.is_month_end or (self.issued.day, self.totals.record.step) == (
-                1,
-                "month",
-            )
-            lead = int(season.starts(np.array(year))) - self.now
-            issue = Issue(lead, 31 if whole else self.issued.day)
-        else:
+        if self.issued is None:
             for model in self.sources.models.values():
-                years = np.arange(year, max(1971 + months_of(model.last).max() // 12, year + 1))
-                run = forecasts_of(model, season, years, issue.days(season.starts(years)))
-                year = int(years[np.isfinite(run).any(axis=1)].max(initial=year))
-        first = min(1969 + self.totals.rain.first // 12, year - 1)
+                year = _last_year_with_a_run(model, season, year)
+        else:
+            # A monthly record's steps are dated the 1st, and stand for the whole month.
+            names_a_month = self.issued.day == 1 and self.totals.record.step == "month"
+            day = MONTH_END if names_a_month or self.issued.is_month_end else self.issued.day
+            issue = Issue(int(season.starts(np.array(year))) - self.now, day)
+        # A season that ends in the record's first year may start in the one before.
+        first = min(_year_of(self.totals.rain.first), year) - 1
         return Plan(season, np.arange(first, year + 1), issue, self.base, self.test_from, self.seed)
 
-    def _latest(self, plan: Plan, sources: Sources) -> Plan:
+    def _latest_issue(self, plan: Plan, sources: Sources) -> Issue:
         """With no date of issue, take the shortest lead that has any predictor yet."""
-        for lead in range(1, _LONGEST_LEAD + 1) if self.issued is None else ():
-            if _informed(list(sources.signals(plan.season, plan.years[-2:], Issue(lead)))):
-                return plan._replace(issue=Issue(lead))
-        return plan
+        if self.issued is None:
+            for issue in map(Issue, range(1, _LONGEST_LEAD + 1)):
+                if _informed(list(sources.signals(plan.season, plan.years[-2:], issue))):
+                    return issue
+        return plan.issue
 
-    def _with_fair_models(self, plan: Plan, rain: FloatArray, notes: list[str]) -> Sources:
+    def _with_fair_models(self, plan: Plan, notes: list[str]) -> Sources:
         """Drop the models that have no runs for the season, or that are the rain itself."""
         kept, days = {}, plan.issue.days(plan.starts)
+        rain = self.totals.of(self.totals.rain, plan.season, plan.years)
         for name, model in self.sources.models.items():
             values = forecasts_of(model, plan.season, plan.years, days)
             if np.isnan(values).all():
@@ -142,35 +153,23 @@ class Office:
                 kept[name] = model
         return replace(self.sources, models=kept)
 
-    def _rows(self, runs: list[Run], latest: Plan) -> Iterator[pd.DataFrame]:
-        plan, record = runs[0].plan, self.totals.record
-        for rain, *wet_days in zip(*(run.all_years() for run in runs), strict=True):
-            start = plan.season.starts(np.array(rain.year))
-            issue = latest.issue if rain is runs[0].outlook else plan.issue
-            month = start - issue.lead
-            day = first_days(month) if issue.day == 31 else issue.days(start)
-            columns = {
-                "station": record.stations,
-                "issued": day.astype("datetime64[D]").astype("datetime64[s]"),
-                "season": str(plan.season),
-                "year": rain.year,
-                **rain_columns(rain, self.exceed),
-            }
-            for each in wet_days:
-                days = first_days(start + plan.season.length) - first_days(start)
-                columns |= wet_day_columns(each, int(days))
-            base = "-".join(map(str, rain.base))
-            columns |= {"lead": issue.lead, "base": base, "masked": rain.masks}
-            if "name" in record.data.coords:
-                columns["name"] = record.data["name"].data
-            yield pd.DataFrame(columns)
 
-    @staticmethod
-    def _observed(runs: list[Run]) -> dict[str, FloatArray]:
-        rain = runs[0]
-        index = [spi(each.usual, x) for each, x in zip(rain.hindcasts, rain.observed, strict=True)]
-        observed = {"observed_mm": rain.observed.ravel(), "observed_spi": np.ravel(index)}
-        return observed | ({"observed_wet_days": runs[1].observed.ravel()} if runs[1:] else {})
+def _year_of(month: int) -> int:
+    return 1970 + int(month) // 12
+
+
+def _last_year_with_a_run(model: Grid, season: Season, earliest: int) -> int:
+    years = np.arange(earliest, max(_year_of(months_of(model.last).max()), earliest) + 1)
+    runs = forecasts_of(model, season, years, Issue().days(season.starts(years)))
+    return int(years[np.isfinite(runs).any(axis=1)].max(initial=earliest))
+
+
+def _no_better_than(near: Tables, far: Tables) -> Tables:
+    """Return the runs of a longer lead, which can have no skill where a shorter one has none."""
+    far = replace(far, rain=far.rain.as_usual(near.rain.unskilled))
+    if near.wet_days and far.wet_days:
+        far = replace(far, wet_days=far.wet_days.as_usual(near.wet_days.unskilled))
+    return far
 
 
 def _informed(signals: list[Signal]) -> bool:
@@ -190,14 +189,12 @@ def _holds_target(field: FloatArray, rain: FloatArray) -> bool:
     return False
 
 
-def _about_the_lead(plan: Plan, run: Run) -> str:
+def _about_the_lead(plan: Plan) -> str:
     month = (plan.starts[-1] - plan.issue.lead).astype("datetime64[M]")
-    rpss = run.overall["rpss"]
     return (
         f"The predictors end early, so {plan.season} {plan.years[-1]} is forecast from {month}, "
-        f"{plan.issue.lead} months before it starts"
-        + (f", a lead at which the RPSS is {rpss:z.2f}" if np.isfinite(rpss) else "")
-        + f". The verdict is for the month before; --issued {month} gives it for this lead."
+        f"{plan.issue.lead} months before it starts. --issued {month} gives the hindcasts at this "
+        "lead too."
     )
 
 

@@ -1,19 +1,15 @@
-"""One season's outlook with its hindcasts and their scores, as tables."""
+"""One season's outlook with its hindcasts and their scores."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
 
-from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.progress import track
-from hyeto.distribution import LEVELS, QUANTILES
 from hyeto.forecasting.seasonal.candidates import Signal
-from hyeto.forecasting.seasonal.normals import spi
 from hyeto.forecasting.seasonal.regression import FEWEST_YEARS
 from hyeto.forecasting.seasonal.sources import Issue
 from hyeto.forecasting.seasonal.years import TOO_SHORT, Base, Outlook
@@ -21,7 +17,6 @@ from hyeto.records.beyond.seasons import Season
 from hyeto.records.tables.dates import first_days
 from hyeto.verify.terciles import SCORES, categories, tercile_scores
 
-CHANCES = ["p_below", "p_normal", "p_above"]
 _YEARS_BEFORE_TESTING = 15
 
 
@@ -94,10 +89,19 @@ class Run:
         )
         overall = tercile_scores(chances[scored], category[scored], years[scored], plan.seed)
         outlook = plan.outlook(totals, signals, len(totals) - 1)
-        outlook = outlook.as_usual(skill["rpss"].to_numpy() <= 0)
-        return cls(plan, outlook, hindcasts, observed, skill, overall)
+        run = cls(plan, outlook, hindcasts, observed, skill, overall)
+        return run.as_usual(run.unskilled)
 
-    def checked(self) -> Self:
+    @property
+    def unskilled(self) -> BoolArray:
+        return self.skill["rpss"].to_numpy() <= 0
+
+    def as_usual(self, stations: BoolArray) -> Self:
+        """Return the run with climatology as its outlook at some stations."""
+        return replace(self, outlook=self.outlook.as_usual(stations))
+
+    def check(self) -> None:
+        """Refuse a run with no outlook, or without the hindcasts that were asked for."""
         season, base = self.plan.season, self.plan.base
         if (self.outlook.masks == TOO_SHORT).all():
             stated = base.stated and base.last < self.outlook.year
@@ -112,43 +116,3 @@ class Run:
                 f"No {season} from --test-from {self.plan.test_from:%Y-%m-%d} on has a total, with "
                 f"{FEWEST_YEARS} years before it. Give an earlier date, or none."
             )
-        return self
-
-    def with_outlook_of(self, other: Self) -> Self:
-        """Take the outlook of a longer lead, which can have no skill where this run has none."""
-        return replace(self, outlook=other.outlook.as_usual(self.skill["rpss"].to_numpy() <= 0))
-
-    def all_years(self) -> Iterator[Outlook]:
-        yield from self.hindcasts
-        yield self.outlook
-
-
-def rain_columns(outlook: Outlook, exceed: list[float]) -> dict[str, np.ndarray]:
-    """Return an outlook's figures, which all come from its one distribution."""
-    forecast, usual = outlook.forecast, outlook.usual
-    quantiles, drought_mm = forecast.ppf(LEVELS), usual.ppf(ndtr(-1))[:, 0]
-    # Where zeros are so common that their own index is above -1, nothing is drought.
-    p_drought = np.where(usual.p_dry / 2 <= ndtr(-1), forecast.cdf(drought_mm), 0)
-    figures = {
-        **dict(zip(CHANCES, outlook.chances.T, strict=True)),
-        **dict(zip(("lower_mm", "upper_mm"), outlook.limits.T, strict=True)),
-        "normal_mm": usual.mean(),
-        "mean_mm": forecast.mean(),
-        "spi": spi(usual, quantiles[:, len(LEVELS) // 2]),
-        "p_drought": p_drought,
-        **{f"p_over_{depth:g}mm": 1 - forecast.cdf(depth) for depth in exceed},
-        **dict(zip(QUANTILES, quantiles.T, strict=True)),
-    }
-    return _where_known(outlook, figures)
-
-
-def wet_day_columns(outlook: Outlook, most: int) -> dict[str, np.ndarray]:
-    low, middle, high = outlook.forecast.ppf([0.1, 0.5, 0.9]).T.clip(max=most)
-    figures = {"wet_days": middle, "wet_days_low": low, "wet_days_high": high}
-    figures["wet_days_normal"] = outlook.usual.ppf(0.5)[:, 0].clip(max=most)
-    figures |= {f"wet_days_{x}": p for x, p in zip(CHANCES, outlook.chances.T, strict=True)}
-    return _where_known(outlook, figures)
-
-
-def _where_known(outlook: Outlook, figures: dict[str, FloatArray]) -> dict[str, np.ndarray]:
-    return {name: np.where(outlook.masks == TOO_SHORT, np.nan, x) for name, x in figures.items()}

@@ -24,6 +24,7 @@ from hyeto.records.record import Record
 from hyeto.records.tables.dates import first_days, months_of
 from hyeto.records.tables.table import distinct
 
+MONTH_END = 31
 # A model puts rain only roughly in the right place, so it is averaged over about this distance.
 _NEARBY_KM, _NEARBY_CELLS, _FURTHEST_KM = 200, 25, 400
 
@@ -32,7 +33,7 @@ class Issue(NamedTuple):
     """An outlook is issued `lead` months before its season's first, at the end of this `day`."""
 
     lead: int = 1
-    day: int = 31
+    day: int = MONTH_END
 
     def days(self, starts: IntArray) -> IntArray:
         months = starts - self.lead

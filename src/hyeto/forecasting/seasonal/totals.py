@@ -17,6 +17,8 @@ from hyeto.records.reader import read
 from hyeto.records.record import RAIN, Record
 from hyeto.records.tables.dates import months_of
 
+_SHORTEST_MONTH = 28
+
 
 @dataclass(frozen=True, eq=False)
 class Totals:
@@ -25,26 +27,36 @@ class Totals:
     record: Record
     rain: Predictor
     wet_days: Predictor | None
+    wet_mm: float
     seasons: set[Season]
 
     @classmethod
-    def read(cls, sources: list[Any], wet_mm: float, where: dict[str, Any], **options: Any) -> Self:
-        """`where` holds the `issued` and `stations` of `read`, and `options` the rest."""
+    def read(
+        cls,
+        sources: list[Any],
+        wet_mm: float = 1.0,
+        /,
+        *,
+        issued: Any = None,
+        stations: Any = None,
+        predictors: Any = None,
+        **options: Any,
+    ) -> Self:
+        """Read any record, or CPT files of seasons. The keywords are those of `read`."""
         opened = [cpt_grids(source) for source in sources]
         grids, seasons = [grid for grids in opened for grid in grids], set[Season]()
-        if grids and all(opened) and all((grid.last - grid.first >= 27).all() for grid in grids):
+        in_months = all((grid.last - grid.first + 1 >= _SHORTEST_MONTH).all() for grid in grids)
+        if grids and all(opened) and in_months:
             whole, seasons = seasonal_record(grids, ReadOptions.of(**options))
             sources = [whole]
-        record = read(sources, **where, **options)
+        record = read(sources, issued=issued, stations=stations, predictors=predictors, **options)
         days, rain = days_of(record), record.data[RAIN].data
         first, wet_days = int(months_of(days)[0]), None
         if record.step == "day":
             wet = np.where(np.isnan(rain), np.nan, rain >= wet_mm)
-            rain, wet_days = (
-                monthly_rain(record),
-                Predictor("", True, first, monthly_sums(days, wet)),
-            )
-        return cls(record, Predictor("", True, first, rain), wet_days, seasons)
+            wet_days = Predictor("", True, first, monthly_sums(days, wet))
+            rain = monthly_rain(record)
+        return cls(record, Predictor("", True, first, rain), wet_days, wet_mm, seasons)
 
     @property
     def last_month(self) -> int:

@@ -11,7 +11,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from hyeto.distribution import LEVELS, QUANTILES
-from hyeto.forecasting.seasonal.runs import CHANCES
 from hyeto.records.beyond.cpt_writing import is_grid
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import Record
@@ -21,7 +20,7 @@ from hyeto.report.charts.maps import SKILL, Scale, value_map
 from hyeto.report.outlook_words import CATEGORIES, leaning
 from hyeto.report.page import Chart
 from hyeto.report.style import BLUE, INK, ORANGE, WIDE, new_axes
-from hyeto.verify.terciles import categories, reliability_curve, roc_curve
+from hyeto.verify.terciles import CHANCES, categories, reliability_curve, roc_curve
 
 _COLOURS = [ORANGE, "#c3cad1", BLUE]
 _DRY_TO_WET = LinearSegmentedColormap.from_list(
