@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from hyeto.core.arrays import BoolArray, FloatArray, IntArray
-from hyeto.records.days import DAY_S, first_days, month_lengths, months_of
+from hyeto.records.days import DAY_S, first_days, months_of
 from hyeto.records.limits import FIRST_YEAR, LAST_YEAR
 from hyeto.records.tables.cells import read_numbers
 from hyeto.records.tables.spellings import CLOCK, PACKED_TIME, spell_clock, spell_date
@@ -51,7 +51,10 @@ class Dates(NamedTuple):
         if day is not None:
             valid &= np.isin(day, range(1, 32))
         months = np.where(valid, (year - 1970) * 12 + month - 1, 0).astype(np.int64)
-        first, length = first_days(months), month_lengths(months)
+        # Long tables repeat their months, so each is looked up.
+        earliest = months.min(initial=0)
+        starts = first_days(np.arange(earliest, months.max(initial=0) + 2))
+        first, length = starts[months - earliest], np.diff(starts)[months - earliest]
         days = first + (0 if day is None else np.minimum(day, length) - 1)
         dates = cls.of_days(np.where(valid, days, np.nan))
         return dates._replace(monthly=True) if day is None else dates._replace(unreal=day > length)

@@ -33,6 +33,19 @@ _CODE = "missing-value code {}"
 _SET_MISSING = "set to missing"
 
 
+def read_spans(table: Table, interval_s: int) -> IntArray:
+    """Return the days that each row's rain covers: 1, unless a column of days or hours has more."""
+    spans = np.ones(len(table), dtype=np.int16)
+    certain = table.with_role("period")[:1]
+    likely = [name for name in table.names if re.fullmatch(_PERIOD, fold(name))]
+    for name in certain or (likely if interval_s == DAY_S else []):
+        days = read_numbers(table.frame[name]).values
+        days = np.round(days / 24) if np.mean(days == 24) > 0.5 else days
+        if certain or np.mean((days == 1) | np.isnan(days)) > 0.5:
+            spans = np.where((days > 1) & (days < 367), days, spans).astype(np.int16)
+    return spans
+
+
 @dataclass
 class Depths:
     """One gauge column on its way to mm. `spans` are the days that each value covers."""
@@ -42,12 +55,12 @@ class Depths:
     numbers: Numbers
     stations: IntArray
     timing: Timing
+    spans: IntArray
     notes: list[str]
     faults: list[Fault] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.values = self.numbers.values
-        self.spans = np.ones(len(self.values), dtype=np.int16)
 
     def clean(self, unit: Unit, blank_is_dry: bool) -> FloatArray:
         """Return the depths in mm, with NaN for all that is not a depth."""
@@ -155,14 +168,13 @@ class Depths:
             return
         text = (kinds == Kind.TEXT) | (kinds == Kind.YES_NO)
         self._refuse_or_drop(text, "unreadable value '{}'", "name the rain with --rain", 0.1)
-        self.spans[kinds == Kind.ACCUMULATED] = SINCE_LAST_VALUE
+        self.spans[(kinds == Kind.ACCUMULATED) & (self.spans == 1)] = SINCE_LAST_VALUE
 
     def _apply_dialect(self) -> None:
         table, dialect = self.table, self.table.dialect
         if dialect.trace is not None:
             self.values[self.values == dialect.trace] = 0
         self._drop(np.isin(self.values, list(map(float, dialect.missing))), _CODE)
-        self._read_periods()
         if not dialect.flag:
             return
         pattern = "|".join(dialect.flag.format(name) for name in (re.escape(self.name), VALUE))
@@ -173,16 +185,6 @@ class Depths:
             if dialect.failed:
                 failed = flags.str.fullmatch(dialect.failed).to_numpy() & (self.values >= 0)
                 self._drop(failed, "value {} failed the agency's quality check")
-
-    def _read_periods(self) -> None:
-        """Find the column that says how many days, or hours, each value covers."""
-        certain = self.table.with_role("period")[:1]
-        likely = [name for name in self.table.names if re.fullmatch(_PERIOD, fold(name))]
-        for name in certain or (likely if self.timing.interval_s == DAY_S else []):
-            days = read_numbers(self.table.frame[name]).values
-            days = np.round(days / 24) if np.mean(days == 24) > 0.5 else days
-            if certain or np.mean((days == 1) | np.isnan(days)) > 0.5:
-                self.spans = np.where((days > 1) & (days < 367), days, self.spans).astype(np.int16)
 
     def _take_rises(self) -> None:
         rises = rises_of_total(self.table, self.name, self.values, self.stations, self.timing)

@@ -17,7 +17,7 @@ from hyeto.records.tables.clocks import Timing, time_rows
 from hyeto.records.tables.columns import sort_columns
 from hyeto.records.tables.dates import Dates
 from hyeto.records.tables.dating import check_span, date_rows
-from hyeto.records.tables.depths import Depths
+from hyeto.records.tables.depths import Depths, read_spans
 from hyeto.records.tables.layouts import as_long
 from hyeto.records.tables.names import MEASURE_ROLES
 from hyeto.records.tables.rain_unit import stated_unit
@@ -160,13 +160,14 @@ def _rain_rows(
 ) -> tuple[pd.DataFrame, list[Fault]]:
     """Return the rain of one column after another. A bad gauge is left out, if most are sound."""
     table, dates, timing, real = placed.table, placed.dates, placed.timing, placed.real
+    spans = read_spans(table, timing.interval_s)
     blocks, faults, refused = [], [], []
     for gauge, (name, numbers) in enumerate(columns.items()):
         codes = placed.stations.codes + gauge
         if dates.unreal.any():
             faults.append(_unreal_dates(table.frame[name], dates, codes))
             numbers.values[dates.unreal] = np.nan
-        depths = Depths(table, name, numbers, codes, timing, notes, faults)
+        depths = Depths(table, name, numbers, codes, timing, spans.copy(), notes, faults)
         try:
             rain = depths.clean(units[gauge] or MM, blank_is_dry)
         except InputError as error:
@@ -176,8 +177,13 @@ def _rain_rows(
             faults.append(Fault(codes[:1], timing.days[:1], str(error), STATION_LEFT_OUT))
             rain = np.full(len(codes), np.nan)
         block = {"station": codes, "day": timing.days, "rain": rain, "span": depths.spans}
-        blocks.append(pd.DataFrame(block | timing.clock, copy=False)[real])
-    return pd.concat(blocks, ignore_index=True), faults
+        blocks.append(block | timing.clock)
+    rows = {key: _joined([block[key][real] for block in blocks]) for key in blocks[0]}
+    return pd.DataFrame(rows, copy=False), faults
+
+
+def _joined(arrays: list[np.ndarray]) -> np.ndarray:
+    return np.concatenate(arrays) if len(arrays) > 1 else arrays[0]
 
 
 def _weather(

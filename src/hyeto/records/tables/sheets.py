@@ -12,8 +12,8 @@ from hyeto.core.errors import InputError
 from hyeto.records import limits
 from hyeto.records.errors import damaged
 from hyeto.records.tables.headers import FINDERS, HEAD_ROWS
-from hyeto.records.tables.table import Table
-from hyeto.records.tables.text import frame_of, name_columns, no_header
+from hyeto.records.tables.table import Table, frame_of
+from hyeto.records.tables.text import name_columns, no_header
 
 if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Self
 
 import pandas as pd
@@ -118,3 +119,9 @@ def distinct(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
         used.add(label)
         result.append(label)
     return result
+
+
+def frame_of(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> pd.DataFrame:
+    """Return rows of any lengths as columns of text."""
+    columns = dict(enumerate(zip_longest(*rows, fillvalue="")))
+    return pd.DataFrame(columns, index=pd.Index(lines, dtype="int64"), dtype="str")

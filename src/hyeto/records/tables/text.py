@@ -1,5 +1,6 @@
-"""Text to a table: separators, aligned columns and fixed widths."""
+"""Text to a table: finding its separator, and reading the rows under its header."""
 
+import codecs
 import csv
 import re
 from collections.abc import Sequence
@@ -13,20 +14,19 @@ import pyarrow.compute as pc
 import pyarrow.csv
 from numpy.typing import ArrayLike
 
-from hyeto.core.arrays import IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.errors import NoTableError
+from hyeto.records.tables.aligned import aligned_frame, match_words, words
 from hyeto.records.tables.cells import COMMON_GAPS
 from hyeto.records.tables.dialects import Dialect, recognise_line
 from hyeto.records.tables.headers import FINDERS, HEAD_ROWS, Header, Row
 from hyeto.records.tables.names import MEASURE_ROLES, role
-from hyeto.records.tables.spellings import CLOCK, looks_like_date
-from hyeto.records.tables.table import Table, distinct
+from hyeto.records.tables.spellings import looks_like_date
+from hyeto.records.tables.table import Table, frame_of
 
 _SEPARATORS = ("\t", ";", "|", ",", " ")
 _LINE = re.compile(rb"([^\r\n]*)\r?\n?")
 _ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d)?)?"
-_WORD = re.compile(r'"[^"]*"|\S+(?: ?[(\[][^)\]]*[)\]])?')
 
 
 class _Body(NamedTuple):
@@ -37,8 +37,11 @@ class _Body(NamedTuple):
     line: int
     source: str
 
-    def lines(self) -> list[str]:
-        return re.split(r"\r\n?|\n", self.content[self.offset :].decode("utf-8-sig").rstrip())
+    def lines(self) -> pd.Series:
+        """Return the text of each line, by its number."""
+        text = self.content[self.offset :].removeprefix(codecs.BOM_UTF8).rstrip()
+        lines = pd.array(pa.array(text.splitlines(), pa.large_string()), dtype="str")
+        return pd.Series(lines, pd.RangeIndex(self.line, self.line + len(lines)))
 
 
 def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Table:
@@ -48,14 +51,13 @@ def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Tabl
     if not any(line.strip() for line in head):
         raise NoTableError(f"{source}: the file is empty. Export or download it again.")
     if dialect := recognise_line(head[0]):
-        return Table(
-            source, stem, _declared(_Body(content, 0, 1, source), dialect), known_dialect=dialect
-        )
+        frame = _declared(_Body(content, 0, 1, source), dialect)
+        return Table(source, stem, frame, known_dialect=dialect)
     separator, rows, header = _find_header(head, source)
     body = _Body(content, lines[header.first].start(), header.first + 1, source)
     if separator == " ":
-        header = _match_words(header, head, rows[header.first])
-        frame = _aligned(body, len(header.names), head[header.row])
+        header = match_words(header, head, rows[header.first])
+        frame = aligned_frame(body.lines(), len(header.names), head[header.row], source)
         above = [[line.strip()] for line in head[: header.row]]
     else:
         types = _plain_types(rows[header.first :][:30], header.names)
@@ -63,12 +65,6 @@ def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Tabl
         above = rows[: header.row]
     frame = _first_table(frame, rows[header.row], source, notes)
     return Table(source, stem, name_columns(frame, header.names, source), above, header.units)
-
-
-def frame_of(rows: Sequence[Row], lines: Sequence[int]) -> pd.DataFrame:
-    """Return rows of any lengths as columns of text."""
-    columns = dict(enumerate(zip_longest(*rows, fillvalue="")))
-    return pd.DataFrame(columns, index=pd.Index(lines, dtype="int64"), dtype="str")
 
 
 def name_columns(frame: pd.DataFrame, names: list[str], source: str) -> pd.DataFrame:
@@ -131,7 +127,7 @@ def _splits_cleanly(row: Row, separator: str) -> bool:
 def _split(lines: list[str], separator: str) -> list[list[str]]:
     """Return a row for each line; a quoted cell that spans lines leaves empty rows after it."""
     if separator == " ":
-        return [_words(line) for line in lines]
+        return [words(line) for line in lines]
     rows: list[list[str]] = []
     reader = csv.reader((f"{line}\n" for line in lines), delimiter=separator, skipinitialspace=True)
     try:
@@ -141,10 +137,6 @@ def _split(lines: list[str], separator: str) -> list[list[str]]:
     except csv.Error:
         pass  # An endless cell: the rows before it may still hold the header.
     return rows
-
-
-def _words(line: str) -> list[str]:
-    return [word.strip('"') for word in _WORD.findall(line.removeprefix("#"))]
 
 
 def _separated(
@@ -238,68 +230,11 @@ def _check_quotes(text: str, line: int, source: str) -> None:
         raise InputError(f"{source}, line {line}: a quotation mark is never closed. Remove it.")
 
 
-def _match_words(header: Header, lines: list[str], data: Row) -> Header:
-    """Mend a header that has names of several words, or one name for a date and its time."""
-    if header.row == header.first:
-        return header
-    names, line = list(header.names), lines[header.row]
-    if len(names) > len(data) == len(apart := re.split(r"\s{2,}", line.strip())):
-        return header._replace(names=distinct(apart), units={})
-    # A column with no unit leaves no word in the units row, so units go by their places.
-    units = dict.fromkeys(names, "") if any(lines[header.row + 1 : header.first]) else header.units
-    spans = np.array([word.span() for word in _WORD.finditer(line)])[-len(names) :]
-    for under in lines[header.row + 1 : header.first]:
-        if len(_words(under)) == len(names):
-            units = dict(zip(names, _words(under), strict=True))
-        elif under.strip():
-            columns = _overlapped(under, *spans.T) + len(names) - len(spans)
-            for column, (start, end) in zip(columns, _spans(under), strict=True):
-                units[names[column]] = f"{units[names[column]]} {under[start:end]}".strip()
-    for at, (date, clock) in enumerate(pairwise(data), start=1):
-        if len(names) == len(data) - 1 and looks_like_date(date) and re.match(CLOCK, clock):
-            names.insert(at, "hour")
-    return header._replace(names=distinct(names), units=units)
-
-
-def _overlapped(line: str, left: IntArray, right: IntArray) -> IntArray:
-    """Return the column that each word of a line overlaps most."""
-    starts, ends = np.array(_spans(line)).T[..., None]
-    return (np.minimum(ends, right) - np.maximum(starts, left)).argmax(axis=1)
-
-
-def _aligned(body: _Body, width: int, names_line: str) -> pd.DataFrame:
-    """Read columns separated by spaces, where an empty cell shows only by its position."""
-    lines = body.lines()
-    rows = [_words(line) if '"' in line else line.split() for line in lines]
-    short = []
-    for at, row in enumerate(rows):
-        if 1 < len(row) < width and re.match(r"\d", row[0]) and re.search(r"\d", row[-1]):
-            short.append(at)
-    full = [line for line, row in zip(lines, rows, strict=True) if len(row) == width][:50]
-    spans = np.array([_spans(line)[:width] for line in full or [names_line]])
-    left, right = spans[..., 0].min(axis=0), spans[..., 1].max(axis=0)
-    for at in short:
-        columns = _overlapped(lines[at], left, right)
-        if (left[1:] >= right[:-1]).all() and len(set(columns)) == len(rows[at]):
-            placed = dict(zip(columns, rows[at], strict=True))
-            rows[at] = [placed.get(column, "") for column in range(width)]
-        elif any(len(row) >= width for row in rows[at:]) or not full:
-            raise InputError(
-                f"{body.source}, line {body.line + at}: there are {len(rows[at])} values for "
-                f"{width} columns, and their places do not show which are missing. Write NA there."
-            )
-    return frame_of(rows, range(body.line, body.line + len(rows)))
-
-
-def _spans(line: str) -> list[tuple[int, int]]:
-    return [word.span() for word in re.finditer(r'"[^"]*"|\S+', line)]
-
-
 def _declared(body: _Body, dialect: Dialect) -> pd.DataFrame:
     """Read a file with no header, whose columns the dialect declares."""
     if not dialect.widths:
         frame = _separated(body, ",", len(dialect.names), {})
         return name_columns(frame, list(dialect.names), body.source)
-    lines = pd.Series(body.lines(), dtype="str").rename(lambda at: at + 1)
+    lines = body.lines()
     edges = zip(dialect.names, pairwise(accumulate(dialect.widths, initial=0)), strict=True)
     return pd.DataFrame({name: lines.str.slice(*edge).str.strip() for name, edge in edges})
