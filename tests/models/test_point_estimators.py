@@ -81,6 +81,13 @@ def test_any_point_of_the_search_space_fits(name, data):
     assert np.isfinite(quick(name, **chosen).fit(X[:, :5], X[:, 0] + noise).predict(X[:, :5])).all()
 
 
+@pytest.mark.parametrize("name", ["elm", "rf", "gmdh-emia"])
+@pytest.mark.parametrize("seed", [-1, 2**32])
+def test_a_seed_out_of_range_is_refused(name, seed):
+    with pytest.raises(hyeto.InputError, match="cannot take random_state"):
+        ESTIMATORS.build(name, random_state=seed)
+
+
 @pytest.mark.parametrize("name", ["elm", "anfis", "gmdh-mia"])
 def test_works_in_a_pipeline_inside_a_search(name):
     X, noise = lagged_rain(300)

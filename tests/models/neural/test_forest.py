@@ -21,7 +21,7 @@ def both(X, y, trees, leaf, share, draws=None):
         trees, min_samples_leaf=leaf, max_features=share, max_samples=draws, random_state=0
     ).fit(X, y)
     drawn, rng = np.array(theirs.estimators_samples_, np.int64), np.random.default_rng(0)
-    return Forest(X, y, np.stack([y, y**2]), drawn, leaf, share, rng), theirs
+    return Forest(X, y, np.stack([y, y**2]), drawn, leaf=leaf, feature_share=share, rng=rng), theirs
 
 
 @pytest.mark.parametrize(("leaf", "draws"), [(12, None), (25, 300), (400, None)])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import hyeto
-from hyeto.models.shallow.bat_nn import _outputs
+from hyeto.models.shallow.linear import with_ones
 from hyeto.models.shallow.perceptron import Perceptron
 
 X = np.random.default_rng(0).normal(size=(400, 3))
@@ -22,13 +22,14 @@ def test_the_seed_decides_the_fit():
     assert (fits[0].weights_ != fits[2].weights_).any()
 
 
-def test_the_batched_network_is_the_plain_one():
+def test_agents_taken_a_few_at_a_time_give_their_own_outputs():
     network = Perceptron(3, 100)
     agents = np.random.default_rng(0).uniform(-1, 1, (7, network.size))
-    batched = _outputs(network, agents, np.vstack([X.T, np.ones(len(X))]))
-    np.testing.assert_allclose(batched, network.outputs(agents, X), atol=1e-10)
+    expected = [network.outputs(weights, X) for weights in agents]
+    np.testing.assert_allclose(network.population_outputs(agents, with_ones(X)), expected)
 
 
-def test_an_unknown_optimizer_is_named():
-    with pytest.raises(hyeto.InputError, match="no optimizer 'bats'"):
-        hyeto.estimator("bat-nn", optimizer="bats").fit(X, Y)
+@pytest.mark.parametrize(("spec", "cause"), [("bats", "no optimizer 'bats'"), ("bpso", "-1 or 1")])
+def test_an_unknown_or_binary_optimizer_is_refused(spec, cause):
+    with pytest.raises(hyeto.InputError, match=cause):
+        hyeto.estimator("bat-nn", optimizer=spec).fit(X, Y)

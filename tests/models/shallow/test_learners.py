@@ -3,9 +3,8 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.linear_model import LinearRegression, Ridge
 
-from hyeto.core.errors import InputError
 from hyeto.models.catalog import ESTIMATORS
-from hyeto.models.shallow.linear import ridge_fit
+from hyeto.models.ridge import ridge_fit
 from hyeto.models.shallow.screening import strongest_inputs
 
 build = ESTIMATORS.build
@@ -93,6 +92,7 @@ def test_lssvm_takes_the_fixed_size_form_on_many_rows():
     assert model.score(*surface(400, seed=1)) > 0.99
 
 
-def test_a_network_too_large_for_levenberg_marquardt_is_refused():
-    with pytest.raises(InputError, match="fewer units"):
-        build("lm-nn", units=2000).fit(*surface(50))
+def test_a_forest_learns_more_from_a_long_record():
+    (X, y), new = surface(60_000), surface(1000, seed=1)
+    fixed, growing = (build("rf", trees=10, **s).fit(X, y).score(*new) for s in ({"rows": 600}, {}))
+    assert 1 - growing < (1 - fixed) / 2

@@ -22,7 +22,7 @@ from hyeto.models.gmdh.moments import pair_moments, pairs
 from hyeto.models.gmdh.network import Growth
 from hyeto.models.gmdh.notation import LATEX, TEXT
 from hyeto.models.gmdh.terms import Basis, domain, terms_up_to
-from hyeto.models.shallow.memory import check_room
+from hyeto.models.memory import check_table
 
 # Differences between criteria below this share of the target's variance are rounding.
 _EXACT = 1e-12
@@ -112,7 +112,7 @@ class Gmdh(Regressor, ABC):
     ) -> tuple[IntArray, MomentTrial]:
         """Return each pair of the nodes z that has one of the first `fresh`, and their trial."""
         terms = terms_up_to(self.terms, 2, self.degree)
-        check_room(
+        check_table(
             fresh * len(z) * len(terms) ** 2 // 2,
             f"GMDH on every pair of {len(z):,} inputs",
             "Use fewer inputs or a lower degree",

@@ -15,7 +15,7 @@ from hyeto.models.gmdh.fitters import Fitter
 from hyeto.models.gmdh.moments import pairs, subset_trial, table_moments
 from hyeto.models.gmdh.network import Growth, Polynomial
 from hyeto.models.gmdh.terms import Term, Terms, terms_up_to
-from hyeto.models.shallow.memory import blocks, check_room
+from hyeto.models.memory import blocks, check_table
 
 MAX_PAIRS = 20
 
@@ -71,7 +71,7 @@ class Combi(Gmdh):
         own = np.array(terms_up_to(self.terms, 1, self.degree)[1:])
         mixed = np.array([term for term in terms_up_to(self.terms, 2, self.degree) if all(term)])
         count = len(own) * len(inputs) + len(mixed) * MAX_PAIRS
-        check_room(
+        check_table(
             count * max(len(growth.y) // 4, count),
             f"COMBI on {count:,} terms",
             "Use fewer inputs or a lower degree",

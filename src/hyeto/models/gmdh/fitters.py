@@ -8,7 +8,7 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 from hyeto.models.gmdh.network import Formula
 from hyeto.models.gmdh.transfers import IDENTITY, TRANSFERS, Link
-from hyeto.models.shallow.trainers import levenberg_marquardt
+from hyeto.models.trainers import levenberg_marquardt
 
 
 def with_ridge(gram: FloatArray, ridge: float) -> FloatArray:

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Literal
 
 import numpy as np
-from msgspec import Meta
 from numpy.typing import ArrayLike
 from scipy.optimize import linprog
 
@@ -14,6 +13,7 @@ from hyeto.core.errors import FitError
 from hyeto.models.gmdh.fitters import Fitter
 from hyeto.models.gmdh.mia import Mia
 from hyeto.models.gmdh.network import Formula, Growth
+from hyeto.models.settings import Fraction
 
 _BATCH = 100
 
@@ -58,7 +58,7 @@ class FuzzyMia(Mia):
     too, which suits bounded errors but on rain is dragged up by the storms.
     """
 
-    h: Annotated[float, Meta(ge=0, lt=1)] = 0.5
+    h: Fraction = 0.5
     centres: Literal["least-squares", "tanaka"] = "least-squares"
 
     def predict_band(self, X: ArrayLike) -> tuple[FloatArray, FloatArray]:

@@ -7,6 +7,7 @@ import numpy as np
 from hyeto.core.settings import Count
 from hyeto.models.gmdh.mia import Layer, Mia
 from hyeto.models.gmdh.network import Gaussians, Growth
+from hyeto.models.settings import Seed
 from hyeto.models.shallow.lssvm import LSSVM, Centres, Gamma, Width
 
 
@@ -21,7 +22,7 @@ class Glssvm(Mia):
     width: Width = 1.5
     centres: Centres = 60
     inputs: Count | None = 8
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     def _grow(self, growth: Growth) -> int:
         widened, cut = growth.live_inputs(), self.cut_

@@ -10,7 +10,7 @@ import numpy as np
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.models.gmdh.criteria import Moments, MomentTrial
 from hyeto.models.gmdh.terms import Basis, functions, terms_up_to
-from hyeto.models.shallow.memory import blocks
+from hyeto.models.memory import blocks
 
 # A factor is a product of some functions of one node, by their numbers, and perhaps of the target.
 _Factor = tuple[int, ...]

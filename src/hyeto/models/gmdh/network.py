@@ -9,7 +9,7 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 from hyeto.models.gmdh.terms import Terms
 from hyeto.models.gmdh.transfers import IDENTITY, Link
-from hyeto.models.shallow.memory import by_blocks
+from hyeto.models.memory import by_blocks
 
 
 class Formula(NamedTuple):

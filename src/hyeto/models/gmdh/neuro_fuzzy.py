@@ -9,13 +9,13 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count
+from hyeto.models import trainers
 from hyeto.models.base import Scale
 from hyeto.models.gmdh.mia import Mia
 from hyeto.models.gmdh.network import Formula, Gaussians, Growth, Polynomial, ancestry
 from hyeto.models.gmdh.terms import Terms
-from hyeto.models.shallow import trainers
-from hyeto.models.shallow.linear import ridge_fit
-from hyeto.models.shallow.memory import blocks
+from hyeto.models.memory import blocks
+from hyeto.models.ridge import ridge_fit
 
 _FIRST_WIDTH = 8.0
 # Wide rules overlap, so their weights are far larger than a polynomial's for the same effect.

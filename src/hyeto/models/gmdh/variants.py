@@ -17,6 +17,7 @@ from hyeto.models.gmdh.moments import subset_trial, table_moments
 from hyeto.models.gmdh.network import Growth
 from hyeto.models.gmdh.terms import Terms, terms_up_to
 from hyeto.models.gmdh.transfers import Link
+from hyeto.models.settings import Fraction, Seed
 
 _ENHANCED = ("linear", "harmonic", "radical", "inverse", "logarithm", "exponential", "arctangent")
 _TRIPLE_POOL = 6
@@ -30,8 +31,8 @@ class EnhancedMia(Mia):
     at random from all pairs.
     """
 
-    random_share: Annotated[float, Meta(ge=0, lt=1)] = 0.25
-    random_state: int | None = 0
+    random_share: Fraction = 0.25
+    random_state: Seed = 0
 
     def _fitters(self, y: FloatArray, ridge: float) -> Sequence[Fitter]:
         mean, spread = float(self.y_scale_.mean), float(self.y_scale_.spread)

@@ -38,16 +38,16 @@ class Forest:
         y: FloatArray,
         statistics: FloatArray,
         drawn: IntArray,
+        *,
         leaf: int,
         feature_share: float,
         rng: np.random.Generator,
     ) -> None:
         columns, y = _by_column(X), y - y.mean()
-        self.width = len(columns)
         shape = len(drawn), 2 * (drawn.shape[1] // leaf) + 1
         self.nodes = Nodes(np.zeros(shape, np.int32), np.zeros(shape), np.zeros(shape, np.int32))
         order = columns.argsort(kind="stable").astype(np.uint32)
-        tried = max(int(feature_share * self.width), 1)
+        tried = max(int(feature_share * len(columns)), 1)
         _grow(self.nodes, columns, order, y / (y.std() or 1), drawn, int(leaf), tried, rng)
         sums = np.zeros((*shape, 1 + len(statistics)))
         counted = np.column_stack([np.ones(len(X)), *statistics])

@@ -6,9 +6,13 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count, Share
+from hyeto.models.memory import check_forest
 from hyeto.models.neural.estimators import TCN
 from hyeto.models.neural.forest import Forest
-from hyeto.models.shallow.trees import Trees
+from hyeto.models.settings import Trees
+
+# A node's split, and the sums and means of a hurdle gamma's statistics.
+_NODE_BYTES = 88
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -27,6 +31,8 @@ class TCNForest(TCN):
     raw_inputs: bool = False
 
     def _fit(self, table: FloatArray, target: FloatArray) -> None:
+        leaves = min(self.rows or len(table), len(table)) // self.leaf
+        check_forest(self.trees * target.shape[1], leaves, _NODE_BYTES)
         super()._fit(table, target)
         start, scaled = self._start(table), self.loss_.scaled(target)
         departure = target - self.loss_.mean(start)
@@ -34,10 +40,16 @@ class TCNForest(TCN):
         for lead, features in enumerate(self._features(table)):
             known = ~np.isnan(target[:, lead])
             count, rng = int(known.sum()), np.random.default_rng(self.random_state)
-            drawn = rng.integers(count, size=(self.trees, min(self.rows or count, count)))
-            statistics = self.loss_.statistics(scaled[known, lead], start[known, :, lead])
-            rows = features[known], departure[known, lead], statistics
-            self.forests_.append(Forest(*rows, drawn, self.leaf, self.feature_share, rng))
+            forest = Forest(
+                features[known],
+                departure[known, lead],
+                statistics=self.loss_.statistics(scaled[known, lead], start[known, :, lead]),
+                drawn=rng.integers(count, size=(self.trees, min(self.rows or count, count))),
+                leaf=self.leaf,
+                feature_share=self.feature_share,
+                rng=rng,
+            )
+            self.forests_.append(forest)
 
     def _outputs(self, table: FloatArray) -> FloatArray:
         start, leads = self._start(table), []

@@ -11,20 +11,21 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_consistent_length
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.settings import NonNegative, Positive
 from hyeto.distribution import Distribution
 from hyeto.models.base import Regressor
+from hyeto.models.memory import check_room
 from hyeto.models.neural.columns import Columns
 from hyeto.models.neural.losses import HurdleGamma, SquaredError
 from hyeto.models.neural.network import Layout, Network, Trunk
 from hyeto.models.neural.training import CHUNK, Examples, Model, Plan, apply, train
+from hyeto.models.settings import Seed
 
 Epochs = Annotated[int, Meta(ge=1, le=100_000)]
 Dropout = Annotated[float, Meta(ge=0, le=0.9)]
 
-MAX_BYTES = 2e9
 _X_RULES = {"dtype": np.float64}
 _Y_RULES = {"dtype": np.float64, "ensure_2d": False, "ensure_all_finite": "allow-nan"}
 
@@ -55,7 +56,7 @@ class NetworkRegressor(Regressor, ABC):
     averaging: NonNegative = 1.0
     skip: bool = False
     roles: tuple[str, ...] | None = None
-    random_state: Annotated[int, Meta(ge=0)] | None = 0
+    random_state: Seed = 0
 
     shares_leads: ClassVar[bool] = True
     forecast_defaults: ClassVar[dict[str, Any]] = {"loss": "distribution"}
@@ -95,16 +96,10 @@ class NetworkRegressor(Regressor, ABC):
     def _fit(self, table: FloatArray, target: FloatArray) -> None:
         self.columns_ = Columns(table, *self._window(table.shape[1]))
         layout, self.leads_ = self.columns_.layout, target.shape[1]
-        needed = 4 * max(self.batch, CHUNK) * self._values_per_row(layout)
-        if needed > MAX_BYTES:
-            raise InputError(
-                f"This network would need about {needed / 1e9:.1f} GB, and the limit is "
-                f"{MAX_BYTES / 1e9:g} GB. Choose a smaller network, batch or window."
-            )
+        size_bytes = 4 * max(self.batch, CHUNK) * self._values_per_row(layout)
+        check_room(size_bytes, "This network", "Choose a smaller network, batch or window")
         self.loss_: Any = (HurdleGamma if self.gives_distribution else SquaredError)(target)
-        self.odds_ = np.flatnonzero([role == "odds" for role in self.roles or ()])
-        if len(self.roles or table.T) != table.shape[1] or len(self.odds_) not in (0, self.leads_):
-            raise InputError("roles needs a label per column of X, and one odds per column of y.")
+        self.odds_ = self._odds_columns(table.shape[1])
         examples = Examples(
             self.columns_.arrange(table),
             _with_spare_leads(self._start(table), 0),
@@ -117,13 +112,20 @@ class NetworkRegressor(Regressor, ABC):
         self.model_, self.progress_ = train(
             Model(network, network.unit_moments()),
             examples,
-            int(self.holdout * len(table)),
-            Plan(*(getattr(self, name) for name in Plan._fields)),
-            rng,
+            held_back=int(self.holdout * len(table)),
+            plan=Plan._make(getattr(self, name) for name in Plan._fields),
+            rng=rng,
             cost=self.loss_.cost,
             optimizer=self.optimizer,
             batch=int(self.batch),
         )
+
+    def _odds_columns(self, columns: int) -> IntArray:
+        roles = self.roles or ("",) * columns
+        odds = np.flatnonzero([role == "odds" for role in roles])
+        if len(roles) != columns or len(odds) not in (0, self.leads_):
+            raise InputError("roles needs a label per column of X, and one odds per column of y.")
+        return odds
 
     def _run(self, table: FloatArray) -> tuple[FloatArray, FloatArray]:
         """Return the network's outputs, as (rows, parameters, leads), and its trunk's features."""

@@ -10,10 +10,12 @@ from msgspec import Meta
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.settings import Count, Positive
-from hyeto.models.shallow import trainers
+from hyeto.models import trainers
+from hyeto.models.memory import blocks, by_blocks
+from hyeto.models.ridge import Ridge, ridge_fit
+from hyeto.models.settings import Seed
 from hyeto.models.shallow.fuzzy_sets import Membership, Premises
-from hyeto.models.shallow.linear import Ridge, ridge_fit
-from hyeto.models.shallow.memory import blocks, by_blocks
+from hyeto.models.shallow.linear import with_ones
 from hyeto.models.shallow.screening import ScreenedRegressor, strongest_inputs
 
 MAX_GRID_RULES = 64
@@ -22,6 +24,8 @@ MAX_GRID_RULES = 64
 _SCHEDULES = {"hybrid": (15, 3), "gradient": (150, 20)}
 # A rule's departure from the line that all rules share pays 1 / this^2 times the ridge.
 _DEPARTURE = 0.7
+_HOLDOUT = 0.2
+_MOMENTUM = 0.9
 
 
 class Rules(NamedTuple):
@@ -50,7 +54,7 @@ class Anfis(ScreenedRegressor):
     rate: Positive = 0.1
     ridge: Ridge = "auto"
     inputs: Count | None = 12
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     def _learn(self, X: FloatArray, y: FloatArray) -> None:
         self.read_ = self._premise_columns(X, y)
@@ -60,7 +64,7 @@ class Anfis(ScreenedRegressor):
         if self.training == "least-squares":
             self.rules_ = self._solve(premises, X, y)
             return
-        early, late = trainers.split_latest(len(y), 0.2)
+        early, late = trainers.split_latest(len(y), _HOLDOUT)
         train = self._hybrid if self.training == "hybrid" else self._descend
         steps = train(premises, X[early], y[early])
         epochs, patience = _SCHEDULES[self.training]
@@ -98,7 +102,7 @@ class Anfis(ScreenedRegressor):
 
     def _infer(self, rules: Rules, X: FloatArray) -> FloatArray:
         firing = rules.premises.firing(self._premise_inputs(X))
-        return (firing * (rules.lines @ _with_ones(X))).sum(axis=0)
+        return (firing * (rules.lines @ with_ones(X))).sum(axis=0)
 
     def _solve(self, premises: Premises, X: FloatArray, y: FloatArray) -> Rules:
         """Fit the lines, shrunk toward a common one so that a rule with few rows stays tame."""
@@ -106,7 +110,7 @@ class Anfis(ScreenedRegressor):
         def terms(x: FloatArray) -> FloatArray:
             firing = _DEPARTURE * premises.firing(self._premise_inputs(x))
             shares = np.vstack([np.ones(len(x)), firing])
-            return (shares[:, None] * _with_ones(x)).reshape(-1, len(x)).T
+            return (shares[:, None] * with_ones(x)).reshape(-1, len(x)).T
 
         weights, bias = ridge_fit(X, y, self.ridge, terms)
         common, *own = weights.reshape(-1, X.shape[1] + 1)
@@ -117,9 +121,10 @@ class Anfis(ScreenedRegressor):
         self, rules: Rules, X: FloatArray, y: FloatArray
     ) -> tuple[float, FloatArray, FloatArray]:
         """Return half the mean squared error, and its gradients by the sets and by the lines."""
-        loss, by_sets, by_lines = 0.0, 0 * rules.premises.shape, 0 * rules.lines
+        loss = 0.0
+        by_sets, by_lines = np.zeros_like(rules.premises.shape), np.zeros_like(rules.lines)
         for rows in blocks(len(y), rules.premises.shape.size + len(rules.lines)):
-            read, x = self._premise_inputs(X[rows]), _with_ones(X[rows])
+            read, x = self._premise_inputs(X[rows]), with_ones(X[rows])
             firing, answers = rules.premises.firing(read), rules.lines @ x
             output = (firing * answers).sum(axis=0)
             error = output - y[rows]
@@ -147,9 +152,4 @@ class Anfis(ScreenedRegressor):
 
         start = np.append(premises.shape, np.zeros((len(premises.rules), X.shape[1] + 1)))
         yield unpack(start)
-        yield from map(unpack, trainers.momentum_descent(objective, start, self.rate, 0.9))
-
-
-def _with_ones(X: FloatArray) -> FloatArray:
-    """Return (input + 1, row)."""
-    return np.ascontiguousarray(np.vstack([X.T, np.ones(len(X))]))
+        yield from map(unpack, trainers.momentum_descent(objective, start, self.rate, _MOMENTUM))

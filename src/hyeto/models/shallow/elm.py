@@ -9,8 +9,9 @@ from scipy.special import expit
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count
-from hyeto.models.shallow.linear import Expansion, Ridge, ridge_fit
-from hyeto.models.shallow.memory import by_blocks
+from hyeto.models.memory import by_blocks
+from hyeto.models.ridge import Expansion, Ridge, ridge_fit
+from hyeto.models.settings import Seed
 from hyeto.models.shallow.screening import ScreenedRegressor
 
 _ACTIVATIONS: dict[str, Expansion] = {
@@ -29,7 +30,7 @@ class ExtremeLearningMachine(ScreenedRegressor):
     activation: Literal["sigmoid", "tanh", "sine", "radial"] = "tanh"
     ridge: Ridge = "auto"
     inputs: Count | None = 12
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     def _learn(self, X: FloatArray, y: FloatArray) -> None:
         rng = np.random.default_rng(self.random_state)

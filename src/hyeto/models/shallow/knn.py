@@ -9,7 +9,7 @@ from sklearn.neighbors import KNeighborsRegressor
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count
-from hyeto.models.shallow.memory import by_blocks
+from hyeto.models.memory import by_blocks
 from hyeto.models.shallow.screening import ScreenedRegressor
 
 

@@ -9,8 +9,9 @@ from scipy.spatial.distance import cdist, pdist
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count, Positive
-from hyeto.models.shallow.linear import ridge_fit
-from hyeto.models.shallow.memory import by_blocks
+from hyeto.models.memory import by_blocks
+from hyeto.models.ridge import ridge_fit
+from hyeto.models.settings import Seed
 from hyeto.models.shallow.screening import ScreenedRegressor
 
 Centres = Annotated[int, Meta(ge=1, le=4000)]
@@ -31,7 +32,7 @@ class LSSVM(ScreenedRegressor):
     width: Width = 1.5
     centres: Centres = 200
     inputs: Count | None = 12
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     def _learn(self, X: FloatArray, y: FloatArray) -> None:
         order = np.random.default_rng(self.random_state).permutation(len(X))

@@ -4,19 +4,17 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Annotated, ClassVar
+from typing import ClassVar
 
 import numpy as np
-from msgspec import Meta
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count, NonNegative, Positive
-from hyeto.models.shallow import trainers
-from hyeto.models.shallow.memory import check_room
-from hyeto.models.shallow.perceptron import Perceptron
+from hyeto.models import trainers
+from hyeto.models.memory import check_table
+from hyeto.models.settings import Fraction, Seed
+from hyeto.models.shallow.perceptron import Perceptron, Units
 from hyeto.models.shallow.screening import ScreenedRegressor
-
-Fraction = Annotated[float, Meta(ge=0, lt=1)]
 
 
 @dataclass(repr=False, eq=False)
@@ -26,12 +24,12 @@ class _Network(ScreenedRegressor):
     It keeps the epoch that does best on the latest `holdout` of the rows; 0 trains on them all.
     """
 
-    units: Annotated[int, Meta(ge=1, le=2000)] = 8
+    units: Units = 8
     epochs: Count = 300
     decay: NonNegative = 5.0
     holdout: Fraction = 0.2
     inputs: Count | None = 12
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     _patience: ClassVar[int]
 
@@ -97,7 +95,7 @@ class MarquardtNetwork(_Network):
     def _steps(self, start: FloatArray, X: FloatArray, y: FloatArray) -> Iterator[FloatArray]:
         network = self.network_
         what = f"Levenberg-Marquardt on {network.size:,} weights"
-        check_room(network.size**2, what, "Use fewer units or inputs, or scg-nn")
+        check_table(network.size**2, what, "Use fewer units or inputs, or scg-nn")
 
         def loss(weights: FloatArray) -> float:
             error = network.outputs(weights, X) - y

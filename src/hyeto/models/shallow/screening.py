@@ -18,8 +18,10 @@ def strongest_inputs(X: FloatArray, y: FloatArray, most: int) -> tuple[IntArray,
     the first two, selection ends when the best gain is no more than chance would give.
     """
     rows, count = X.shape
-    sizes = np.abs(X)
-    terms = np.hstack([X, sizes - sizes.mean(axis=0)])
+    terms = np.hstack([X, X])
+    sizes = np.abs(X, out=terms[:, count:])
+    sizes -= sizes.mean(axis=0)
+    # With the chosen terms taken out: each term's product with y and with itself, and y's own.
     pull, room = y @ terms, np.einsum("ij,ij->j", terms, terms)
     left = y @ y
     directions = np.empty((0, 2 * count))

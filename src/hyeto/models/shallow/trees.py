@@ -3,7 +3,7 @@
 import math
 from abc import abstractmethod
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 from sklearn.ensemble import RandomForestRegressor
@@ -12,9 +12,12 @@ from sklearn.tree import DecisionTreeRegressor
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count, NonNegative, Share
 from hyeto.models.base import ScaledRegressor
+from hyeto.models.memory import check_forest
+from hyeto.models.settings import Seed, Trees
 
-Trees = Annotated[int, Meta(ge=1, le=5000)]
 Depth = Annotated[int, Meta(ge=1, le=100)]
+
+_NODE_BYTES = 72
 
 
 class _Wrapper(ScaledRegressor):
@@ -42,7 +45,7 @@ class Tree(_Wrapper):
     depth: Depth | None = 6
     leaf: Count | None = None
     prune: NonNegative = 12.0
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     def _model(self, rows: int) -> Any:
         return DecisionTreeRegressor(
@@ -57,24 +60,29 @@ class Tree(_Wrapper):
 class Forest(_Wrapper):
     """Breiman's random forest.
 
-    Each tree draws at most `rows` rows, with replacement; None draws as many as there are. Each
-    split chooses among `feature_share` of the inputs and leaves at least `leaf` rows a side.
+    Each tree draws at most `rows` rows, with replacement: "auto" is a twentieth of them but at
+    least 600, and None as many as there are. Each split chooses among `feature_share` of the
+    inputs and leaves at least `leaf` rows a side.
     """
 
     trees: Trees = 100
     leaf: Count = 10
     feature_share: Share = 0.25
     depth: Depth | None = None
-    rows: Count | None = 600
-    random_state: int | None = 0
+    rows: Count | Literal["auto"] | None = "auto"
+    random_state: Seed = 0
 
     def _model(self, rows: int) -> Any:
+        wanted = max(rows // 20, 600) if self.rows == "auto" else self.rows or rows
+        drawn = min(wanted, rows)
+        leaves = min(drawn // self.leaf, 2**self.depth if self.depth else drawn)
+        check_forest(self.trees, leaves, _NODE_BYTES)
         return RandomForestRegressor(
             self.trees,
             max_depth=self.depth,
             min_samples_leaf=self.leaf,
             max_features=float(self.feature_share),
-            max_samples=min(self.rows or rows, rows),
+            max_samples=drawn,
             n_jobs=1,
             random_state=self.random_state,
         )
@@ -96,7 +104,7 @@ class Boosted(_Wrapper):
     ridge: NonNegative = 10.0
     row_share: Share = 0.6
     feature_share: Share = 0.5
-    random_state: int | None = 0
+    random_state: Seed = 0
 
     def _model(self, rows: int) -> Any:
         from xgboost import XGBRegressor

@@ -14,6 +14,9 @@ Loss = Callable[[FloatArray], float]
 LossAndGradient = Callable[[FloatArray], tuple[float, FloatArray]]
 NormalEquations = Callable[[FloatArray], tuple[FloatArray, FloatArray]]
 
+# A smaller share of the error does not renew a trainer's patience.
+_REAL_GAIN = 2e-4
+
 
 def momentum_descent(
     objective: LossAndGradient, weights: FloatArray, rate: float, momentum: float
@@ -50,13 +53,14 @@ def scaled_conjugate_gradient(
         agreement = 2 * (new_loss - loss) / (step * slope)
         if agreement >= 0:
             weights, successes = weights + step * direction, successes + 1
-            turn = (gradient - new_gradient) @ new_gradient / slope
-            direction = (turn if successes % len(weights) else 0) * direction - new_gradient
+            restart = successes % len(weights) == 0
+            turn = 0.0 if restart else (gradient - new_gradient) @ new_gradient / slope
+            direction = turn * direction - new_gradient
             loss, gradient = new_loss, new_gradient
             yield weights
         if agreement > 0.75:
             damping = max(damping / 2, 1e-15)
-        elif not agreement >= 0.25:
+        elif not agreement >= 0.25:  # A NaN too.
             damping *= 4
 
 
@@ -93,13 +97,15 @@ def stop_early(
     start: T, steps: Iterator[T], error_of: Callable[[T], float], epochs: int, patience: int
 ) -> T:
     """Return the step with the least error, giving up after `patience` with no real gain."""
-    best, least, waited = start, error_of(start), 0
-    mark = least
+    best, waited = start, 0
+    least = at_last_gain = error_of(start)
     for step in islice(steps, epochs):
         error = error_of(step)
+        waited += 1
         if error < least:
             best, least = step, error
-        mark, waited = (error, 0) if error < mark * (1 - 2e-4) else (mark, waited + 1)
+        if error < at_last_gain * (1 - _REAL_GAIN):
+            at_last_gain, waited = error, 0
         if waited >= patience:
             break
     return best
