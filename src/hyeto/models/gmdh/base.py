@@ -15,13 +15,13 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.settings import NonNegative
 from hyeto.models.base import Regressor, Scale
-from hyeto.models.gmdh.criteria import CRITERIA, Criterion, MomentTrial, RowTrial
+from hyeto.models.gmdh.criteria import CRITERIA, Criterion, MomentTrial, RowTrial, Trial
 from hyeto.models.gmdh.equations import Writer
 from hyeto.models.gmdh.fitters import Fitter
 from hyeto.models.gmdh.moments import pair_moments, pairs
 from hyeto.models.gmdh.network import Growth
 from hyeto.models.gmdh.notation import LATEX, TEXT
-from hyeto.models.gmdh.terms import Basis, domain, terms_up_to
+from hyeto.models.gmdh.terms import Basis, domain, terms_up_to, within
 from hyeto.models.memory import check_table
 
 # Differences between criteria below this share of the target's variance are rounding.
@@ -52,7 +52,8 @@ class Gmdh(Regressor, ABC):
         target = target.copy()
         self.x_scale_, self.y_scale_ = _standardise(inputs), _standardise(target)
         self.cut_ = min(max(round(len(target) * (1 - self.holdout)), 1), len(target) - 1)
-        self.mean_score_ = self._best_fit(np.ones((1, len(target))), target, [Fitter(0.0)])[0]
+        constant = np.ones((1, len(target)))
+        self.mean_score_ = self._score(RowTrial(constant, target, self.cut_, Fitter(0.0)))
         self.notes_: list[str] = []
         growth = Growth(list(inputs.T), target)
         self.network_ = growth.network(self._grow(growth), self.margin)
@@ -96,16 +97,9 @@ class Gmdh(Regressor, ABC):
         scale = Scale(self.x_scale_.mean[used], self.x_scale_.spread[used])
         return self.network_.run(scale.apply(rows[:, used]).T)
 
-    def _score(self, trial: MomentTrial | RowTrial) -> Any:
+    def _score(self, trial: Trial) -> Any:
+        """Return the criterion of each candidate; infinite, not NaN, where a fit failed."""
         return np.fmin(CRITERIA[self.criterion](trial), np.inf)
-
-    def _best_fit(
-        self, terms: FloatArray, y: FloatArray, fitters: Sequence[Fitter]
-    ) -> tuple[float, int, RowTrial]:
-        """Return the criterion, the place in the list and the trial of the best fitter."""
-        trials = [RowTrial(terms, y, self.cut_, fitter) for fitter in fitters]
-        score, place = min((self._score(trial), place) for place, trial in enumerate(trials))
-        return score, place, trials[place]
 
     def _pair_trial(
         self, z: list[FloatArray], y: FloatArray, fresh: int, ridge: float
@@ -117,8 +111,7 @@ class Gmdh(Regressor, ABC):
             f"GMDH on every pair of {len(z):,} inputs",
             "Use fewer inputs or a lower degree",
         )
-        if self.terms != "polynomial":
-            z = list(domain(self.terms, z).apply(np.array(z).T).T)
+        z = within(self.terms, domain(self.terms, z), z)
         a, b = (
             pair_moments([node[rows] for node in z], y[rows], fresh, self.terms, self.degree)
             for rows in (slice(self.cut_), slice(self.cut_, None))

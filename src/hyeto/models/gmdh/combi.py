@@ -10,11 +10,12 @@ from msgspec import Meta
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.models.gmdh.base import Gmdh
-from hyeto.models.gmdh.criteria import Moments
+from hyeto.models.gmdh.criteria import Moments, RowTrial
 from hyeto.models.gmdh.fitters import Fitter
 from hyeto.models.gmdh.moments import pairs, subset_trial, table_moments
-from hyeto.models.gmdh.network import Growth, Polynomial
-from hyeto.models.gmdh.terms import Term, Terms, terms_up_to
+from hyeto.models.gmdh.network import Growth
+from hyeto.models.gmdh.neurons import Polynomial
+from hyeto.models.gmdh.terms import Terms, terms_up_to
 from hyeto.models.memory import blocks, check_table
 
 MAX_PAIRS = 20
@@ -48,21 +49,32 @@ class Combi(Gmdh):
                 f"COMBI had {count} candidate terms, more than the {self.exhaustive} whose every "
                 f"subset it tries, so it used a beam search of width {self.beam}."
             )
+        best = self._best_subset(growth, values, self._subsets(table, count, ridge), ridge)
+        chosen = np.array(pool.terms)[best]
+        used = chosen.any(axis=0)
+        sources = np.array(pool.sources)[used].tolist()
+        terms = Terms.over(growth.nodes, self.terms, sources, chosen[:, used])
+        return growth.add(Polynomial(terms, Fitter(ridge).fit(values[best], y)))
+
+    def _best_subset(
+        self, growth: Growth, values: FloatArray, by_size: Iterator[IntArray], ridge: float
+    ) -> IntArray:
+        """Return the best subset of the terms' `values`. Each further term must earn its place."""
+        count = len(values) - 1
         best, bar, waited = np.arange(2), np.inf, 0
-        for ranked in self._subsets(table, count, ridge):
+        for ranked in by_size:
             finalists = ranked[: _PRESS_FINALISTS if self.criterion == "press" else 1]
-            scores = [self._best_fit(values[each], y, [Fitter(ridge)])[0] for each in finalists]
+            scores = [
+                self._score(RowTrial(values[subset], growth.y, self.cut_, Fitter(ridge)))
+                for subset in finalists
+            ]
             waited += 1
             if min(scores) < bar:
                 best, bar, waited = finalists[np.argmin(scores)], min(scores), 0
             if waited >= _PATIENCE and count > self.exhaustive:
                 break
             bar = self._bar(bar, growth, count)
-        chosen = np.array(pool.terms)[best]
-        used = chosen.any(axis=0)
-        sources = np.array(pool.sources)[used].tolist()
-        terms = Terms.over(growth.nodes, self.terms, sources, _tuples(chosen[:, used]))
-        return growth.add(Polynomial(terms, Fitter(ridge).fit(values[best], y)))
+        return best
 
     def _pool(self, growth: Growth) -> Terms:
         """Return the candidate terms, the constant first."""
@@ -76,12 +88,12 @@ class Combi(Gmdh):
             f"COMBI on {count:,} terms",
             "Use fewer inputs or a lower degree",
         )
-        terms = [(0,) * len(inputs), *_tuples(np.kron(place, own))]
-        if len(mixed):
-            additive = Terms.over(growth.nodes, self.terms, inputs, terms)
-            for pair in self._promising_pairs(growth, additive):
-                terms += _tuples(mixed @ place[pair])
-        return Terms.over(growth.nodes, self.terms, inputs, terms)
+        terms = np.vstack([np.zeros(len(inputs), int), np.kron(place, own)])
+        additive = Terms.over(growth.nodes, self.terms, inputs, terms)
+        if not len(mixed):
+            return additive
+        products = [mixed @ place[pair] for pair in self._promising_pairs(growth, additive)]
+        return Terms.over(growth.nodes, self.terms, inputs, np.vstack([terms, *products]))
 
     def _promising_pairs(self, growth: Growth, additive: Terms) -> IntArray:
         """Return the pairs that best explain what the inputs leave when taken one at a time."""
@@ -111,7 +123,3 @@ class Combi(Gmdh):
             ]
             ranked = subsets[np.argsort(np.concatenate(scores), kind="stable")]
             yield ranked
-
-
-def _tuples(terms: IntArray) -> list[Term]:
-    return [tuple(term) for term in terms.tolist()]

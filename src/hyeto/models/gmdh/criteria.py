@@ -12,7 +12,7 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray
 from hyeto.models.gmdh.fitters import Fitter, with_ridge
-from hyeto.models.gmdh.network import Formula
+from hyeto.models.gmdh.neurons import Formula
 
 Criterion = Literal["regularity", "symmetric", "minimum-bias", "stability", "press"]
 Part = Literal["A", "B", "all"]
@@ -104,28 +104,29 @@ class RowTrial:
     y: FloatArray
     cut: int
     fitter: Fitter
-    _fits: dict[Part, tuple[Formula, FloatArray]] = field(default_factory=dict)
+    _formulas: dict[Part, Formula] = field(default_factory=dict)
 
-    def fit(self, part: Part) -> tuple[Formula, FloatArray]:
-        """Return the formula fitted on a part, and its output on all rows."""
-        if part not in self._fits:
+    def formula(self, part: Part) -> Formula:
+        if part not in self._formulas:
             rows = self._rows(part)
-            formula = self.fitter.fit(self.terms[:, rows], self.y[rows])
-            self._fits[part] = formula, formula.apply(self.terms)
-        return self._fits[part]
+            self._formulas[part] = self.fitter.fit(self.terms[:, rows], self.y[rows])
+        return self._formulas[part]
 
     def error(self, fitted: Part, scored: Part) -> float:
-        rows = self._rows(scored)
-        return _mean_square(self.fit(fitted)[1][rows] - self.y[rows])
+        return _mean_square(self._output(fitted, scored) - self.y[self._rows(scored)])
 
     def bias(self) -> float:
-        return _mean_square(self.fit("A")[1] - self.fit("B")[1])
+        return _mean_square(self._output("A", "all") - self._output("B", "all"))
 
     def press(self) -> float:
         """Exact for least squares; other fitters borrow its leverages."""
         inverse = np.linalg.inv(with_ridge(self.terms @ self.terms.T, self.fitter.ridge))
         leverage = np.einsum("tr,tr->r", inverse @ self.terms, self.terms)
-        return _mean_square((self.fit("all")[1] - self.y) / np.maximum(1 - leverage, 1e-9))
+        error = self._output("all", "all") - self.y
+        return _mean_square(error / np.maximum(1 - leverage, 1e-9))
+
+    def _output(self, fitted: Part, scored: Part) -> FloatArray:
+        return self.formula(fitted).apply(self.terms[:, self._rows(scored)])
 
     def _rows(self, part: Part) -> slice:
         return {"A": slice(self.cut), "B": slice(self.cut, None), "all": slice(None)}[part]

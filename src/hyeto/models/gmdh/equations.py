@@ -5,6 +5,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.polynomial import Polynomial as Series
@@ -12,14 +14,23 @@ from numpy.polynomial.chebyshev import cheb2poly
 
 from hyeto.core.arrays import FloatArray
 from hyeto.models.base import Scale
-from hyeto.models.gmdh.network import Gaussians, Network, Polynomial
+from hyeto.models.gmdh.network import Network
+from hyeto.models.gmdh.neurons import Gaussians, Polynomial
 from hyeto.models.gmdh.notation import Notation
-from hyeto.models.gmdh.terms import Term, Terms, order
+from hyeto.models.gmdh.terms import Term, Terms, order, rank
 from hyeto.models.gmdh.transfers import TRANSFERS
 
 DIGITS = 6
 
 _Sum = list[tuple[float, list[str]]]
+"""Coefficients, each with the factors that it multiplies."""
+
+
+class _Units(NamedTuple):
+    """A node in the data's own units is mean + spread * its standard value."""
+
+    mean: float
+    spread: float
 
 
 class Writer:
@@ -40,8 +51,8 @@ class Writer:
         # Rounding to whole numbers turns the least error before it into a whole step.
         steps = any(neuron.kind == "rounded" for neuron in network.neurons.values())
         self._fewest_digits = 2 * DIGITS if steps else DIGITS
-        self._y = float(y_scale.mean), float(y_scale.spread)
-        self._units = {node: (x_scale.mean[node], x_scale.spread[node]) for node in network.inputs}
+        self._y = _Units(float(y_scale.mean), float(y_scale.spread))
+        self._units = {n: _Units(x_scale.mean[n], x_scale.spread[n]) for n in network.inputs}
         self._units |= dict.fromkeys(network.neurons, self._y)
         self._numbers = {node: n for n, node in enumerate(network.neurons, 1)}
         self.names = {node: inputs[node] for node in network.inputs}
@@ -63,11 +74,10 @@ class Writer:
         """Return the lines for the output less and plus spreads . |terms|."""
         write, target = self._notation, self._spelt[self._network.last]
         spread = self._symbol("w", 1)
-        parts: _Sum = [
-            (size * self._y[1], [write.call("abs", product)] if product else [])
-            for size, term in zip(spreads, terms.terms, strict=True)
-            for product in [write.times.join(self._factors(terms, term))]
-        ]
+        parts: _Sum = []
+        for size, term in zip(spreads, terms.terms, strict=True):
+            product = write.times.join(self._factors(terms, term))
+            parts.append((size * self._y.spread, [write.call("abs", product)] if product else []))
         return [
             f"{spread} = {write.sum(parts, DIGITS)}",
             f"{write.name(f'{self._target}_low')} = {target} - {spread}",
@@ -111,19 +121,23 @@ class Writer:
         return [*lines, self._held(node, write.sum(total, digits))]
 
     def _sum(self, terms: Terms, weights: FloatArray, constant: float) -> _Sum:
-        """Return constant + weights . terms. Powers are multiplied out, to need no scaling."""
-        if terms.basis != "polynomial":
-            rest = zip(weights[1:], terms.terms[1:], strict=True)
-            return [(constant + weights[0], []), *((w, self._factors(terms, t)) for w, t in rest)]
+        """Return constant + weights . terms."""
+        if terms.basis == "polynomial":
+            return self._multiplied_out(terms, weights, constant)
+        rest = zip(weights[1:], terms.terms[1:], strict=True)
+        return [(constant + weights[0], []), *((w, self._factors(terms, t)) for w, t in rest)]
+
+    def _multiplied_out(self, terms: Terms, weights: FloatArray, constant: float) -> _Sum:
+        """Return a polynomial in the sources' own units, so that none needs scaling."""
         degree = max(map(sum, terms.terms))
         # Measuring from zero would add terms that a subset left out, and cost the likes of
         # pressure their digits.
         complete = len(terms.terms) == math.comb(len(terms.sources) + degree, degree)
-        units = (self._units[source] for source in terms.sources)
+        units = [self._units[source] for source in terms.sources]
         origins = [0 if complete and abs(mean) < 3 * spread else mean for mean, spread in units]
         standard = [
-            Series([origin - self._units[source][0], 1]) / self._units[source][1]
-            for source, origin in zip(terms.sources, origins, strict=True)
+            Series([origin - mean, 1]) / spread
+            for (mean, spread), origin in zip(units, origins, strict=True)
         ]
         total: dict[Term, float] = defaultdict(float, {terms.terms[0]: constant})
         for weight, term in zip(weights, terms.terms, strict=True):
@@ -134,20 +148,22 @@ class Writer:
         bases = [self._affine(s, 1, -o) for s, o in zip(terms.sources, origins, strict=True)]
         return [
             (total[term], [self._power(base, k) for base, k in zip(bases, term, strict=True) if k])
-            for term in sorted(total, key=lambda term: (sum(term), -max(term), term[::-1]))
+            for term in sorted(total, key=partial(rank, terms.basis))
         ]
 
     def _factors(self, terms: Terms, term: Term) -> list[str]:
         """Return a term's factors as they were fitted, each with its scaling inside."""
         write, factors = self._notation, []
         for place, k in enumerate(term):
+            if not k:
+                continue
             source = terms.sources[place]
             mean, spread = self._units[source]
             slope = 1 / (spread * terms.domain.spread[place])
             if terms.basis == "trigonometric":
                 slope *= order(terms.basis, k) * math.pi / 2
             z = self._affine(source, slope, -slope * (mean + spread * terms.domain.mean[place]))
-            if k and terms.basis == "trigonometric":
+            if terms.basis == "trigonometric":
                 factors.append(
                     write.call("sin" if k % 2 else "cos", z.removeprefix("(").removesuffix(")"))
                 )
@@ -155,7 +171,7 @@ class Writer:
                 powers = reversed(list(enumerate(cheb2poly([0] * k + [1]))))
                 parts = [(float(size), [self._power(z, n)] if n else []) for n, size in powers]
                 factors.append(f"({write.sum(parts, DIGITS)})")
-            elif k:
+            else:
                 factors.append(self._power(z, k))
         return factors
 

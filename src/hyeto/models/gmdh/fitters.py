@@ -6,14 +6,18 @@ from itertools import islice
 import numpy as np
 
 from hyeto.core.arrays import FloatArray
-from hyeto.models.gmdh.network import Formula
+from hyeto.models.gmdh.neurons import Formula
 from hyeto.models.gmdh.transfers import IDENTITY, TRANSFERS, Link
 from hyeto.models.trainers import levenberg_marquardt
+
+# The step over which a transfer function's slope is measured.
+_NUDGE = 1e-7
 
 
 def with_ridge(gram: FloatArray, ridge: float) -> FloatArray:
     """Penalise each term by its variance, and keep the matrix solvable when terms are collinear."""
     gram = gram.copy()
+    # The first term is the constant, so the first column holds each term's sum, and the row count.
     diagonal, sums = np.einsum("...ii->...i", gram), gram[..., 0]
     rows = sums[..., :1]
     diagonal += ridge / rows * np.abs(diagonal - sums**2 / rows) + 1e-11 * diagonal + 1e-12
@@ -41,7 +45,8 @@ class Rounding(Fitter):
         dropped = np.abs(weights) > 1e3
         dropped[0] = False
         if dropped.any():
-            weights[~dropped], weights[dropped] = self.fit(terms[~dropped], y).weights, 0
+            weights[dropped] = 0
+            weights[~dropped] = self.fit(terms[~dropped], y).weights
         return Formula(weights, self.link)
 
 
@@ -56,15 +61,17 @@ class Marquardt(Fitter):
         penalty = np.r_[self.ridge * terms.var(axis=1), 0, 0]
 
         def loss(state: FloatArray) -> float:
-            error = state[-2] + state[-1] * transfer(state[:-2] @ terms) - y
+            weights, (level, span) = state[:-2], state[-2:]
+            error = level + span * transfer(weights @ terms) - y
             return float(error @ error + penalty @ state**2)
 
         def normal_equations(state: FloatArray) -> tuple[FloatArray, FloatArray]:
-            p = state[:-2] @ terms
+            weights, (level, span) = state[:-2], state[-2:]
+            p = weights @ terms
             output = transfer(p)
-            slope = (transfer(p + 1e-7) - output) * (state[-1] / 1e-7)
-            jacobian = np.vstack([terms * slope, terms[0], output])
-            gradient = jacobian @ (state[-2] + state[-1] * output - y)
+            slope = (transfer(p + _NUDGE) - output) * (span / _NUDGE)
+            jacobian = np.vstack([terms * slope, np.ones(len(y)), output])
+            gradient = jacobian @ (level + span * output - y)
             return jacobian @ jacobian.T + np.diag(penalty), gradient + penalty * state
 
         gram = with_ridge(terms @ terms.T, self.ridge)
@@ -73,7 +80,7 @@ class Marquardt(Fitter):
         # A trial step may overflow an exponential; its loss is then infinite and it is rejected.
         with np.errstate(over="ignore", invalid="ignore"):
             steps = levenberg_marquardt(loss, normal_equations, start, tolerance=1e-3)
-            *_, state = start, *islice(steps, self.epochs)
+            state = [start, *islice(steps, self.epochs)][-1]
         return Formula(state[:-2], replace(self.link, level=state[-2], span=state[-1]))
 
 

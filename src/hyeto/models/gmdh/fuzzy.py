@@ -12,7 +12,8 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import FitError
 from hyeto.models.gmdh.fitters import Fitter
 from hyeto.models.gmdh.mia import Mia
-from hyeto.models.gmdh.network import Formula, Growth
+from hyeto.models.gmdh.network import Growth
+from hyeto.models.gmdh.neurons import Formula
 from hyeto.models.settings import Fraction
 
 _BATCH = 100

@@ -6,7 +6,8 @@ import numpy as np
 
 from hyeto.core.settings import Count
 from hyeto.models.gmdh.mia import Layer, Mia
-from hyeto.models.gmdh.network import Gaussians, Growth
+from hyeto.models.gmdh.network import Growth
+from hyeto.models.gmdh.neurons import Gaussians
 from hyeto.models.settings import Seed
 from hyeto.models.shallow.lssvm import LSSVM, Centres, Gamma, Width
 

@@ -12,9 +12,10 @@ from msgspec import Meta
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.settings import Count
 from hyeto.models.gmdh.base import Gmdh
-from hyeto.models.gmdh.criteria import MomentTrial
+from hyeto.models.gmdh.criteria import MomentTrial, RowTrial
 from hyeto.models.gmdh.fitters import Fitter
-from hyeto.models.gmdh.network import Formula, Growth, Polynomial, ancestry
+from hyeto.models.gmdh.network import Growth, ancestry
+from hyeto.models.gmdh.neurons import Formula, Polynomial
 from hyeto.models.gmdh.terms import Terms, terms_up_to
 
 Sources = tuple[int, ...]
@@ -26,6 +27,10 @@ class Candidate(NamedTuple):
     score: float
     fitter: int
     neuron: Polynomial
+
+
+def best_first(candidates: list[Candidate]) -> list[Candidate]:
+    return sorted(candidates, key=lambda candidate: candidate.score)
 
 
 class Layer(NamedTuple):
@@ -80,6 +85,7 @@ class Mia(Gmdh):
         return layers
 
     def _layers(self, growth: Growth) -> Iterator[Layer]:
+        """Add layer after layer. Every pair holds one of the `fresh` nodes, the last layer's."""
         inputs = growth.live_inputs()
         fresh, nodes, ridge = inputs, inputs, self.ridge
         for _ in range(self.layers):
@@ -105,9 +111,11 @@ class Mia(Gmdh):
         order = np.argsort(scores, kind="stable")
         # Moments only estimate PRESS, so more are shortlisted than will survive.
         estimated = self.criterion == "press"
-        shortlist = dict(islice(self._varied(pairs, order), self.keep * (1 + estimated)))
+        listed = 2 * self.keep if estimated else self.keep
+        shortlist = dict(islice(self._varied(pairs, order), listed))
         if estimated or self._fitters(growth.y, ridge) != [Fitter(ridge)]:
             return pairs[order], self._fit_each(growth, list(shortlist), ridge)
+        # Plain neurons need no second fit: the trial has their weights.
         fitted = []
         for sources, place in shortlist.items():
             neuron = Polynomial(self._terms(growth, sources), Formula(trial.weights("A")[place]))
@@ -126,13 +134,15 @@ class Mia(Gmdh):
     def _fit_each(
         self, growth: Growth, shortlist: Sequence[Sources], ridge: float
     ) -> list[Candidate]:
-        """Return a neuron on each set of sources, best first."""
+        """Return the best kind of neuron on each set of sources, best first."""
         fitters, fitted = self._fitters(growth.y, ridge), []
         for sources in shortlist:
             terms = self._terms(growth, sources)
-            score, fitter, trial = self._best_fit(terms.values(growth.nodes), growth.y, fitters)
-            fitted.append(Candidate(score, fitter, Polynomial(terms, trial.fit("A")[0])))
-        return sorted(fitted, key=lambda candidate: candidate.score)
+            values = terms.values(growth.nodes)
+            trials = [RowTrial(values, growth.y, self.cut_, fitter) for fitter in fitters]
+            score, place = min((self._score(trial), place) for place, trial in enumerate(trials))
+            fitted.append(Candidate(score, place, Polynomial(terms, trials[place].formula("A"))))
+        return best_first(fitted)
 
     def _add(self, growth: Growth, candidate: Candidate) -> int:
         node = growth.add(candidate.neuron)
@@ -150,7 +160,9 @@ class Mia(Gmdh):
         """Fit these nodes and their ancestors again, on all rows."""
         fitters = self._fitters(growth.y, self.ridge * growth.unexplained(layers[-1].best))
         chosen = {node: fitter for layer in layers for node, fitter in layer.fitters.items()}
-        for node in filter(chosen.__contains__, ancestry(growth.neurons, *nodes)):
+        for node in ancestry(growth.neurons, *nodes):
+            if node not in chosen:  # An input.
+                continue
             terms = self._terms(growth, growth.neurons[node].sources)
             formula = fitters[chosen[node]].fit(terms.values(growth.nodes), growth.y)
             growth.replace(node, Polynomial(terms, formula))

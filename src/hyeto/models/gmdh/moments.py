@@ -26,8 +26,12 @@ def pair_moments(
     (node, row) tables gives that entry for all pairs, and many entries share the same product.
     """
     products, places = _products(basis, degree)
-    mirrored = [n for n, (left, right) in enumerate(products) if (right, left) in products[:n]]
-    mirrored = mirrored if fresh == len(z) else []
+    # Where both sides hold the same nodes, swapping a product's factors only transposes it.
+    mirrored = {
+        n: products.index((right, left))
+        for n, (left, right) in enumerate(products)
+        if fresh == len(z) and (right, left) in products[:n]
+    }
     wanted = {n: product for n, product in enumerate(products) if n not in mirrored}
     # Powers multiply up to twice the degree, and each harmonic has a sine and a cosine.
     last = degree if basis == "chebyshev" else 2 * degree
@@ -44,8 +48,8 @@ def pair_moments(
                 needed = fresh if factor[0] == _TARGET else len(z)
                 known[factor] = known[factor[:1]] * known[factor[1:]][:needed]
             sums[n] += known[left][:fresh] @ known[right].T
-    for n in mirrored:
-        sums[n] = sums[products.index(products[n][::-1])].T
+    for n, original in mirrored.items():
+        sums[n] = sums[original].T
     first, second = pairs(fresh, len(z)).T
     table, size = sums[:, first, second].T.take(places, axis=1), math.isqrt(len(places))
     return Moments(table[:, :-size].reshape(-1, size, size), table[:, -size:], float(y @ y), len(y))

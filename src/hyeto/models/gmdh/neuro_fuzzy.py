@@ -12,12 +12,15 @@ from hyeto.core.settings import Count
 from hyeto.models import trainers
 from hyeto.models.base import Scale
 from hyeto.models.gmdh.mia import Mia
-from hyeto.models.gmdh.network import Formula, Gaussians, Growth, Polynomial, ancestry
+from hyeto.models.gmdh.network import Growth, ancestry
+from hyeto.models.gmdh.neurons import Formula, Gaussians, Polynomial
 from hyeto.models.gmdh.terms import Terms
 from hyeto.models.memory import blocks
 from hyeto.models.ridge import ridge_fit
 
+_RULES = 4
 _FIRST_WIDTH = 8.0
+_LOG_WIDTHS = (-5, 8)
 # Wide rules overlap, so their weights are far larger than a polynomial's for the same effect.
 _RIDGE_SHARE = 0.01
 
@@ -32,11 +35,11 @@ class _Rules(NamedTuple):
 
     @classmethod
     def unpack(cls, flat: FloatArray) -> "_Rules":
-        table = flat[:-1].reshape(-1, 4, 5)
-        return cls(table[..., :2], table[..., 2:4].clip(-5, 8), table[..., 4], flat[-1])
+        centres, log_widths, weights = np.split(flat[:-1].reshape(-1, _RULES, 5), [2, 4], axis=2)
+        return cls(centres, log_widths.clip(*_LOG_WIDTHS), weights[..., 0], flat[-1])
 
     def pack(self) -> FloatArray:
-        return np.append(np.dstack(self[:3]), self.bias)
+        return np.append(np.dstack([self.centres, self.log_widths, self.weights]), self.bias)
 
     def firing(self, powers: FloatArray) -> FloatArray:
         """Return (neuron, rule, row), given (neuron, [1, u, v, u^2, v^2], row)."""
@@ -74,8 +77,8 @@ class NeuroFuzzy(Mia):
                 break
             bar, bias = self._bar(error, growth, len(nodes)), rules.bias
             nodes = [growth.add(neuron) for neuron in _neurons(rules, nodes, scale)]
-        each = np.eye(len(nodes) + 1, len(nodes), -1, dtype=int).tolist()
-        terms = Terms.over(growth.nodes, "polynomial", nodes, [*map(tuple, each)])
+        constant_and_each = np.eye(len(nodes) + 1, len(nodes), -1, dtype=int)
+        terms = Terms.over(growth.nodes, "polynomial", nodes, constant_and_each)
         mean = Formula(np.append(bias, np.full(len(nodes), 1 / len(nodes))))
         return growth.add(Polynomial(terms, mean))
 
@@ -83,10 +86,8 @@ class NeuroFuzzy(Mia):
         """Return a layer whose weights fit all rows, and its error on B when fitted on A."""
         u, v = z[:-1], z[1:]
         powers = np.stack([np.ones_like(u), u, v, u**2, v**2], axis=1)
-        (early, late), (early_y, late_y) = (
-            np.split(powers, [self.cut_], 2),
-            np.split(y, [self.cut_]),
-        )
+        early, late = np.split(powers, [self.cut_], axis=2)
+        early_y, late_y = np.split(y, [self.cut_])
 
         def error_of(flat: FloatArray) -> float:
             rules = _Rules.unpack(flat)
@@ -99,6 +100,7 @@ class NeuroFuzzy(Mia):
 
 
 def _first_rules(z: FloatArray) -> _Rules:
+    """Return a rule for each pairing of the two sources' lower and upper quartiles."""
     low, high = np.quantile(z, [0.25, 0.75], axis=1)
     # The quartiles of rain, or of a 0/1 input, may coincide.
     reach = np.maximum((high - low) / 2, 0.5)
@@ -109,7 +111,7 @@ def _first_rules(z: FloatArray) -> _Rules:
 
 def _solved(rules: _Rules, powers: FloatArray, y: FloatArray, ridge: float) -> _Rules:
     weights, bias = ridge_fit(rules.firing(powers).reshape(-1, len(y)).T, y, ridge)
-    return rules._replace(weights=weights.reshape(-1, 4), bias=bias)
+    return rules._replace(weights=weights.reshape(-1, _RULES), bias=bias)
 
 
 def _loss(
@@ -117,7 +119,8 @@ def _loss(
 ) -> tuple[float, FloatArray]:
     """Return half the mean squared error, with its ridge, and the gradient."""
     rules = _Rules.unpack(flat)
-    squares, total, sums = 0.0, 0.0, np.zeros((len(powers), 4, 5))
+    # Every gradient follows from the sums over rows of firing * error * each of the five powers.
+    squares, total, sums = 0.0, 0.0, np.zeros((len(powers), _RULES, 5))
     for rows in blocks(len(y), rules.weights.size):
         firing = rules.firing(powers[..., rows])
         error = rules.output(firing) - y[rows]
@@ -126,10 +129,10 @@ def _loss(
     centres, one, first, second = rules.centres, sums[..., :1], sums[..., 1:3], sums[..., 3:]
     size = rules.weights[..., None] * np.exp(-rules.log_widths)
     gradient = _Rules(
-        2 * size * (first - centres * one),
-        size * (second - 2 * centres * first + centres**2 * one),
-        one[..., 0] + ridge * rules.weights,
-        total,
+        centres=2 * size * (first - centres * one),
+        log_widths=size * (second - 2 * centres * first + centres**2 * one),
+        weights=one[..., 0] + ridge * rules.weights,
+        bias=total,
     )
     loss = (squares + ridge * float(np.sum(rules.weights**2))) / 2
     return loss / len(y), gradient.pack() / len(y)

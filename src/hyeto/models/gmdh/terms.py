@@ -6,12 +6,12 @@ Each basis numbers its functions of one variable from 0, which is the constant 1
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from typing import Literal, Self
 
 import numpy as np
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.models.base import Scale
 
 Basis = Literal["polynomial", "chebyshev", "trigonometric"]
@@ -33,16 +33,21 @@ def functions(basis: Basis, z: FloatArray, last: int) -> dict[int, FloatArray]:
 
 
 def order(basis: Basis, function: int) -> int:
+    """Return what a function adds to a term's degree: its power, or its harmonic."""
     return (function + 1) // 2 if basis == "trigonometric" else function
+
+
+def rank(basis: Basis, term: Term) -> tuple[int, int, Term]:
+    """Return the key that sorts terms as they are written: 1, u, v, u^2, v^2, uv."""
+    return sum(order(basis, k) for k in term), -max(term), term[::-1]
 
 
 @cache
 def terms_up_to(basis: Basis, sources: int, degree: int) -> tuple[Term, ...]:
     """Return every term whose orders add up to at most `degree`, the constant first."""
     every = itertools.product(range(2 * degree + 1), repeat=sources)
-    orders = {term: sum(order(basis, k) for k in term) for term in every}
-    kept = [term for term in orders if orders[term] <= degree]
-    return tuple(sorted(kept, key=lambda term: (orders[term], -max(term), term[::-1])))
+    kept = [term for term in every if sum(order(basis, k) for k in term) <= degree]
+    return tuple(sorted(kept, key=partial(rank, basis)))
 
 
 def domain(basis: Basis, nodes: Sequence[FloatArray]) -> Scale:
@@ -51,6 +56,11 @@ def domain(basis: Basis, nodes: Sequence[FloatArray]) -> Scale:
         return Scale(np.zeros(len(nodes)), np.ones(len(nodes)))
     low, high = np.min(nodes, axis=1), np.max(nodes, axis=1)
     return Scale((low + high) / 2, np.where(high > low, (high - low) / 2, 1.0))
+
+
+def within(basis: Basis, scale: Scale, nodes: list[FloatArray]) -> list[FloatArray]:
+    """Return the nodes taken into their `domain`, which for powers is as they stand."""
+    return nodes if basis == "polynomial" else list(scale.apply(np.array(nodes).T).T)
 
 
 @dataclass(frozen=True)
@@ -68,25 +78,25 @@ class Terms:
         nodes: Sequence[FloatArray],
         basis: Basis,
         sources: Sequence[int],
-        terms: Sequence[Term],
+        terms: Sequence[Term] | IntArray,
     ) -> Self:
+        """Return the terms, scaled for these sources' values. An array has a row per term."""
+        listed = map(tuple, terms.tolist()) if isinstance(terms, np.ndarray) else terms
         values = [nodes[source] for source in sources]
-        return cls(basis, tuple(sources), tuple(terms), domain(basis, values))
+        return cls(basis, tuple(sources), tuple(listed), domain(basis, values))
 
     def values(self, nodes: Sequence[FloatArray]) -> FloatArray:
         """Return (term, row)."""
-        z = [nodes[source] for source in self.sources]
-        if self.basis != "polynomial":
-            z = list(self.domain.apply(np.array(z).T).T)
+        z = within(self.basis, self.domain, [nodes[source] for source in self.sources])
         known = [
             functions(self.basis, values, max(wanted))
             for values, wanted in zip(z, zip(*self.terms, strict=True), strict=True)
         ]
         table = np.empty((len(self.terms), len(z[0])))
         for row, term in zip(table, self.terms, strict=True):
-            *others, last = [known[place][k] for place, k in enumerate(term) if k] or [np.ones(1)]
-            if others:
-                np.multiply(reduce(np.multiply, others), last, out=row)
+            factors = [known[place][k] for place, k in enumerate(term) if k]
+            if len(factors) > 1:
+                np.multiply(reduce(np.multiply, factors[:-1]), factors[-1], out=row)
             else:
-                row[:] = last
+                row[:] = factors[0] if factors else 1
         return table

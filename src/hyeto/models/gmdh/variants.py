@@ -12,7 +12,7 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.settings import Count
 from hyeto.models.gmdh.criteria import MomentTrial
 from hyeto.models.gmdh.fitters import Fitter, Marquardt, Rounding, Unscented
-from hyeto.models.gmdh.mia import Candidate, Mia, Sources
+from hyeto.models.gmdh.mia import Candidate, Mia, Sources, best_first
 from hyeto.models.gmdh.moments import subset_trial, table_moments
 from hyeto.models.gmdh.network import Growth
 from hyeto.models.gmdh.terms import Terms, terms_up_to
@@ -45,14 +45,14 @@ class EnhancedMia(Mia):
     ) -> list[Candidate]:
         if growth.neurons:
             triples = self._fit_each(growth, self._triples(growth, fitted, ridge), ridge)
-            fitted = sorted(fitted + triples, key=lambda candidate: candidate.score)
+            fitted = best_first(fitted + triples)
         lucky = int(self.keep * self.random_share)
         best = fitted[: self.keep - lucky]
         taken = {candidate.neuron.sources for candidate in best}
         seed = None if self.random_state is None else (self.random_state, len(growth.nodes))
         shuffled = np.random.default_rng(seed).permutation(ranked)[: self.keep].tolist()
         drawn = [pair for pair in map(tuple, shuffled) if pair not in taken][:lucky]
-        return sorted(best + self._fit_each(growth, drawn, ridge), key=lambda each: each.score)
+        return best_first(best + self._fit_each(growth, drawn, ridge))
 
     def _triples(self, growth: Growth, fitted: list[Candidate], ridge: float) -> list[Sources]:
         """Return the best triples among the nodes that the best pairs read."""
@@ -60,15 +60,16 @@ class EnhancedMia(Mia):
         pool = list(read)[:_TRIPLE_POOL]
         if len(pool) < 3:
             return []
-        triples = list(itertools.combinations(range(len(pool)), 3))
-        own = np.array(terms_up_to(self.terms, 3, self.degree))
-        spread_out = np.concatenate([own @ np.eye(len(pool), dtype=int)[[*t]] for t in triples])
-        distinct, places = np.unique(spread_out, axis=0, return_inverse=True)
-        terms = Terms.over(growth.nodes, self.terms, pool, [*map(tuple, distinct.tolist())])
+        triples = np.array(list(itertools.combinations(range(len(pool)), 3)))
+        # Triples share most of their terms, so each is a subset of one table of the pool's.
+        own, place = np.array(terms_up_to(self.terms, 3, self.degree)), np.eye(len(pool), dtype=int)
+        every = np.concatenate([own @ place[triple] for triple in triples])
+        distinct, places = np.unique(every, axis=0, return_inverse=True)
+        terms = Terms.over(growth.nodes, self.terms, pool, distinct)
         table = table_moments(terms.values(growth.nodes), growth.y, self.cut_)
         scores = self._score(subset_trial(table, places.reshape(len(triples), -1), ridge))
         best = np.argsort(scores, kind="stable")[: max(self.keep // 4, 1)]
-        return [tuple(pool[place] for place in triples[triple]) for triple in best]
+        return [tuple(pool[at] for at in triple) for triple in triples[best]]
 
 
 @dataclass(repr=False, eq=False)

@@ -7,7 +7,9 @@ from hyeto.core.errors import InputError
 from hyeto.models.base import Scale
 from hyeto.models.neural.network import Layout
 
-_MULTIPLES = Layout(steps=4, variables=4, statics=16)
+
+def rounded_up(size: int, multiple: int) -> int:
+    return int(size + -size % multiple)
 
 
 class Columns:
@@ -24,9 +26,10 @@ class Columns:
                 f"A window of {steps} steps by {variables} variables needs {steps * variables} "
                 f"columns, but X has {table.shape[1]}. Shorten the window."
             )
-        sizes = np.array([steps, variables, max(statics, 1)])
-        self.layout = layout = Layout(*(sizes + -sizes % _MULTIPLES).tolist())
-        cells = np.arange(layout.steps * layout.variables).reshape(layout[:2])
+        self.layout = layout = Layout(
+            rounded_up(steps, 4), rounded_up(variables, 4), rounded_up(max(statics, 1), 16)
+        )
+        cells = np.arange(layout.steps * layout.variables).reshape(layout.steps, layout.variables)
         window = cells[layout.steps - steps :, :variables]
         self.places = np.append(window, cells.size + np.arange(statics))
         self.scale = Scale.of(table)

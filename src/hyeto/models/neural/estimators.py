@@ -89,8 +89,10 @@ class TCN(_Windowed):
     _shrinks: ClassVar[bool] = False
 
     def _trunk(self, rng: np.random.Generator, layout: Layout) -> Trunk:
-        sizes = self.channels, self.kernel, self._depth(layout)
-        stacks = [Stack(rng, layout, *sizes, self._shrinks) for _ in range(1 + self.bidirectional)]
+        stacks = [
+            Stack(rng, layout, self.channels, self.kernel, self._depth(layout), self._shrinks)
+            for _ in range(2 if self.bidirectional else 1)
+        ]
         return Convolutional(stacks, layout)
 
     def _values_per_row(self, layout: Layout) -> int:

@@ -17,7 +17,7 @@ from hyeto.core.settings import NonNegative, Positive
 from hyeto.distribution import Distribution
 from hyeto.models.base import Regressor
 from hyeto.models.memory import check_room
-from hyeto.models.neural.columns import Columns
+from hyeto.models.neural.columns import Columns, rounded_up
 from hyeto.models.neural.losses import HurdleGamma, SquaredError
 from hyeto.models.neural.network import Layout, Network, Trunk
 from hyeto.models.neural.training import CHUNK, Examples, Model, Plan, apply, train
@@ -157,5 +157,6 @@ class NetworkRegressor(Regressor, ABC):
 
 def _with_spare_leads(values: FloatArray, fill: float) -> FloatArray:
     """Pad the last axis, so that fits for a few leads more or fewer share a program."""
-    spare = np.full((*values.shape[:-1], -values.shape[-1] % 4), fill)
+    *others, leads = values.shape
+    spare = np.full((*others, rounded_up(leads, 4) - leads), fill)
     return np.concatenate([values, spare], axis=-1)

@@ -5,6 +5,7 @@ Only shapes, the loss and the optimizer are compiled in. The number of rows and 
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -28,6 +29,7 @@ OPTIMIZERS = {
     "sgd": optax.trace(decay=0.9),
 }
 _MAX_GRADIENT = 5.0
+_MOMENTS_RECENCY = 0.1
 # Rows are padded to the first of these, which holds 170 years of months, or the second times 4^k.
 _FEW_ROWS, _MANY_ROWS = 2**11, 2**14
 CHUNK = 256
@@ -91,6 +93,29 @@ class _Rows(NamedTuple):
     end: Any
 
 
+class _Kept(NamedTuple):
+    """What is judged and may be kept: running means of the weights and of the layers' moments."""
+
+    weights: Array
+    moments: list[Array]
+
+
+class _Learning(NamedTuple):
+    """What each batch updates. `memory` is the optimizer's."""
+
+    weights: Array
+    memory: Any
+    kept: _Kept
+
+
+class _Epochs(NamedTuple):
+    """What one epoch hands to the next."""
+
+    learning: _Learning
+    best: _Kept
+    progress: Progress
+
+
 def train(
     model: Model,
     examples: Examples,
@@ -104,19 +129,17 @@ def train(
     `fixed` names the `cost`, the `optimizer` and the `batch` size.
     """
     end = len(examples.inputs)
-    brief = end <= _FEW_ROWS
-    capacity = _FEW_ROWS if brief else _MANY_ROWS
-    while capacity < end:
-        capacity *= 4
-    taught = end - held_back
+    taught, capacity = end - held_back, _capacity(end)
     rows = _Rows(
-        Examples(*(_padded(part, capacity, np.float32) for part in examples)),
-        _padded(rng.permutation(taught), capacity, np.int32),
-        *np.array([taught, taught if held_back else 0, end], np.int32),
+        Examples._make(_padded(part, capacity, np.float32) for part in examples),
+        order=_padded(rng.permutation(taught), capacity, np.int32),
+        taught=np.int32(taught),
+        held=np.int32(taught if held_back else 0),
+        end=np.int32(end),
     )
-    plan = Plan(*np.array(plan, np.float32))
+    plan = Plan._make(np.array(plan, np.float32))
     seed = rng.integers(2**32, dtype=np.uint32)
-    model, progress = compiled(_loop, model, rows, plan, seed, brief=brief, **fixed)
+    model, progress = compiled(_loop, model, rows, plan, seed, brief=end <= _FEW_ROWS, **fixed)
     if not progress.best_epoch and not np.isfinite(progress.cost):
         raise FitError(f"The network diverged. Choose a rate below {plan.rate:g}.")
     return model, Progress(*(value.item() for value in progress))
@@ -130,6 +153,13 @@ def apply(model: Model, inputs: FloatArray) -> tuple[FloatArray, FloatArray]:
     ]
     outputs, features = (np.concatenate(part, dtype=float) for part in zip(*chunks, strict=True))
     return outputs[: len(inputs)], features[: len(inputs)]
+
+
+def _capacity(rows: int) -> int:
+    capacity = _FEW_ROWS if rows <= _FEW_ROWS else _MANY_ROWS
+    while capacity < rows:
+        capacity *= 4
+    return capacity
 
 
 def _padded(values: Any, length: int, dtype: type) -> Any:
@@ -151,8 +181,7 @@ def _loop(
     batches = -(-rows.taught // batch)
     recency = 1 / (1 + plan.averaging * batches)
 
-    def learn(epoch: Array, number: Array, state: Any) -> Any:
-        weights, memory, average, moments = state
+    def learn(epoch: Array, number: Array, state: _Learning) -> _Learning:
         # Going through one shuffle twice, with a shift between, gives each epoch its own order.
         places = (number * batch + jnp.arange(batch, dtype=jnp.int32)) % rows.taught
         some = rows.examples.at(rows.order[(rows.order[places] + epoch) % rows.taught])
@@ -161,40 +190,47 @@ def _loop(
             mode = Training(plan.dropout, seed + (epoch * batches + number).astype(jnp.uint32))
             return some.total(cost, network(some.inputs, mode)[0]) / batch, mode.moments
 
-        gradient, seen = jax.grad(batch_cost, has_aux=True)(rebuild(weights))
-        step, memory = descent.update(ravel_pytree(gradient)[0], memory, weights)
-        weights = weights - plan.rate * step
-        average = optax.incremental_update(weights, average, recency)
-        return weights, memory, average, optax.incremental_update(seen, moments, 0.1)
-
-    def judge(weights: Array, moments: list[Array]) -> Array:
-        candidate = Model(rebuild(weights), moments)
-
-        def add(number: Array, total: Array) -> Array:
-            picked = rows.held + number * CHUNK + jnp.arange(CHUNK, dtype=jnp.int32)
-            some = rows.examples.at(picked)
-            some = some._replace(target=jnp.where(picked[:, None] < rows.end, some.target, jnp.nan))
-            return total + some.total(cost, candidate.run(some.inputs)[0])
-
-        count = rows.end - rows.held
-        return lax.fori_loop(0, -(-count // CHUNK), add, jnp.float32(0)) / count
-
-    def run_epoch(carry: Any) -> Any:
-        state, best, past = carry
-        epoch = past.epoch + 1
-        state = lax.fori_loop(0, batches * (epoch > 0), lambda *at: learn(epoch, *at), state)
-        now = judge(*state[2:])
-        best, best_epoch, best_cost = optax.tree.where(
-            now < past.best_cost, (state[2:], epoch, now), (best, *past[2:])
+        gradient, moments = jax.grad(batch_cost, has_aux=True)(rebuild(state.weights))
+        step, memory = descent.update(ravel_pytree(gradient)[0], state.memory, state.weights)
+        weights = state.weights - plan.rate * step
+        kept = _Kept(
+            optax.incremental_update(weights, state.kept.weights, recency),
+            optax.incremental_update(moments, state.kept.moments, _MOMENTS_RECENCY),
         )
-        return state, best, Progress(epoch, now, best_epoch, best_cost)
+        return _Learning(weights, memory, kept)
 
-    def goes_on(carry: Any) -> Array:
-        past = carry[2]
-        patient = past.epoch - past.best_epoch < plan.patience
-        return (past.epoch < plan.epochs) & patient & jnp.isfinite(past.cost)
+    def run_epoch(past: _Epochs) -> _Epochs:
+        # Epoch 0 has no batches: it judges the untrained network, with the same compiled code.
+        epoch = past.progress.epoch + 1
+        state = lax.fori_loop(0, batches * (epoch > 0), partial(learn, epoch), past.learning)
+        now = _held_cost(Model(rebuild(state.kept.weights), state.kept.moments), rows, cost)
+        best, best_epoch, best_cost = optax.tree.where(
+            now < past.progress.best_cost,
+            (state.kept, epoch, now),
+            (past.best, past.progress.best_epoch, past.progress.best_cost),
+        )
+        return _Epochs(state, best, Progress(epoch, now, best_epoch, best_cost))
 
-    state = initial, descent.init(initial), initial, model.moments
+    def goes_on(past: _Epochs) -> Array:
+        progress = past.progress
+        patient = progress.epoch - progress.best_epoch < plan.patience
+        return (progress.epoch < plan.epochs) & patient & jnp.isfinite(progress.cost)
+
+    untrained = _Kept(initial, model.moments)
     before = Progress(jnp.int32(-1), jnp.float32(0), jnp.int32(0), jnp.float32(jnp.inf))
-    _, (weights, moments), progress = lax.while_loop(goes_on, run_epoch, (state, state[2:], before))
-    return Model(rebuild(weights), moments), progress
+    start = _Epochs(_Learning(initial, descent.init(initial), untrained), untrained, before)
+    end = lax.while_loop(goes_on, run_epoch, start)
+    return Model(rebuild(end.best.weights), end.best.moments), end.progress
+
+
+def _held_cost(model: Model, rows: _Rows, cost: Cost) -> Array:
+    """Return the mean cost of the rows that judge."""
+
+    def add(number: Array, total: Array) -> Array:
+        picked = rows.held + number * CHUNK + jnp.arange(CHUNK, dtype=jnp.int32)
+        some = rows.examples.at(picked)
+        some = some._replace(target=jnp.where(picked[:, None] < rows.end, some.target, jnp.nan))
+        return total + some.total(cost, model.run(some.inputs)[0])
+
+    count = rows.end - rows.held
+    return lax.fori_loop(0, -(-count // CHUNK), add, jnp.float32(0)) / count
