@@ -60,7 +60,7 @@ def norway() -> None:
     ours = hyeto.downscale(files[0], historical=files[1], test_from=1976).downscaled
     gauge, model = (pd.read_csv(file, index_col="date") for file in files)
     days = xr.date_range("1961-01-02", periods=len(model), calendar="360_day")
-    rows = []
+    rows, shares = [], []
     for station in gauge:
         seen = gauge[station]["1976":].to_numpy()
         rain = xr.DataArray(model[station].to_numpy(), {"time": days})
@@ -73,10 +73,22 @@ def norway() -> None:
         made = [ours.loc[ours["station"] == station, "rain_mm"].to_numpy(), later.to_numpy()]
         made += [by_xsdba(observed, past, later, group) for group in ("time", "time.month")]
         errors = [np.abs(wet_quantiles(each, 1) - wet_quantiles(seen, 1)).mean() for each in made]
-        rows.append([station, *errors, np.mean(made[0] >= 1) - np.mean(seen >= 1)])
+        rows.append([station, *errors])
+        wet_before, wet_after = wet_share(gauge[station][:"1976"]), wet_share(seen)
+        # The model drizzles, so its days count as wet above the depth of the gauge's rank.
+        model_drift = np.mean(later.data > np.quantile(past, 1 - wet_before)) - wet_before
+        drifts = wet_after - wet_before, model_drift
+        wet_errors = [wet_share(each) - wet_after for each in (made[0], made[-1])]
+        shares.append([station, wet_before, *drifts, *wet_errors])
     rows.append(["mean", *np.mean([row[1:] for row in rows], axis=0)])
-    header = ["hyeto", "raw", "xsdba, whole year", "xsdba, by month", "hyeto's wet share, error"]
+    header = ["hyeto", "raw", "xsdba, whole year", "xsdba, by month"]
     print_table(["wet-day quantile error (mm)", *header], rows, ".3f")
+    header = ["1961-1975", "gauge's change", "model's change", "hyeto's error", "xsdba's error"]
+    print_table(["wet-day share", *header], shares, ".3f")
+
+
+def wet_share(rain: np.ndarray) -> float:
+    return float(np.mean(rain >= 1))
 
 
 def vancouver() -> None:

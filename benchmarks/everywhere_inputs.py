@@ -17,7 +17,7 @@ from scipy.signal import lfilter
 import hyeto
 from hyeto.forecasting.archive.store import add, files_of, load
 
-FIELDS = ["humidity", "vorticity", "height", "east_wind", "north_wind"]
+FIELDS = ["humidity", "vorticity", "geopotential", "east_wind", "north_wind"]
 FUTURE_DAYS = pd.date_range("2071-01-01", "2100-12-31")
 
 

@@ -164,3 +164,26 @@ def test_a_future_like_the_past_is_drawn_on_the_observed_storms():
     drawn = design_storms(extremes).data.groupby("run")["drawn_mm"].agg(list)
     np.testing.assert_allclose(drawn["future"], drawn["observed"])
     assert set(drawn.index) == {"observed", "future"}
+
+
+def test_a_record_too_short_for_design_storms_still_has_its_report():
+    short = OBSERVED[OBSERVED["date"] < "1975"]
+    result = downscale(source=short, test_from=1974, **RUNS)
+    assert set(result.extremes["run"]) == {"future"}
+    assert "There are no design storms" in result.html()
+
+
+def test_the_default_members_give_way_to_the_limit_on_rows(monkeypatch):
+    monkeypatch.setattr("hyeto.workflows.downscale.MAX_ROWS", 7000)
+    result = downscale(members=None)
+    assert result.downscaled["member"].max() == 7000 // result.downscaled["date"].nunique() == 6
+
+
+def test_a_station_without_model_rain_fails_alone_and_one_without_a_test_says_so():
+    rain = OBSERVED.set_index("date")["rain_mm"]
+    network = pd.DataFrame({"a": rain, "closed": rain[:3000], "sea": rain})
+    model = world(calendar="360_day", seed=1).set_index("date")["rain_mm"]
+    past = pd.DataFrame({"a": model, "closed": model, "sea": np.nan}).reset_index()
+    result = hyeto.downscale(network, historical=past, test_from=1979)
+    assert result.failures["station"].tolist() == ["sea"]
+    assert "closed: The held-out years have no wet day on record" in result.html()

@@ -14,6 +14,7 @@ from hyeto.report.downscale_words import (
     about_extremes,
     change_columns,
     downscale_verdicts,
+    has_design_storms,
     statistic_columns,
 )
 from hyeto.report.findings import record_section
@@ -118,7 +119,7 @@ def _change(change: pd.DataFrame, outside: pd.DataFrame) -> Section:
 
 
 def _storms(extremes: pd.DataFrame, step: str) -> Section:
-    if extremes.empty:
+    if not has_design_storms(extremes):
         return Section("Design storms", [about_extremes(extremes, step)])
     rows = extremes[extremes["days"].isin([1, 5]) & extremes["return_years"].isin([2, 10, 100])]
     shown = {}

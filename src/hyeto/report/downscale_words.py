@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
+from hyeto.forecasting.downscaling.projections import OBSERVED
 from hyeto.forecasting.downscaling.series import ANY_FIELD
 from hyeto.report import terminal, words
 from hyeto.report.stations import titled, where
 from hyeto.report.verdict import ONLY_SMOOTHING
-from hyeto.verify.scores import beats_climatology
+from hyeto.verify.scores import FEWEST_TO_TELL, beats_climatology
 
 SHORT_STORMS = "Storms shorter than a day are not covered."
 _STATISTICS = {
@@ -24,26 +25,29 @@ _STATISTICS = {
 
 def downscale_verdicts(scores: pd.DataFrame, step: str) -> list[str]:
     """Return a sentence for each station and test."""
-    sentences = []
-    for (station, run), own in scores.groupby(["station", "run"], sort=False):
-        named = [station] * (scores["station"].nunique() > 1) + [run] * (
-            scores["run"].nunique() > 1
-        )
-        sentences.append(": ".join([*named, _verdict(own, step)]))
-    return sentences
+    named = [key for key in ("station", "run") if scores[key].nunique() > 1]
+    tests = scores.groupby(["station", "run"], sort=False)
+    verdict = _on_paired_steps if "n" in scores else _on_quantiles
+    return [": ".join([*own.iloc[0][named], verdict(own, step)]) for _, own in tests]
 
 
-def _verdict(scores: pd.DataFrame, step: str) -> str:
+def _on_quantiles(scores: pd.DataFrame, step: str) -> str:
+    if scores["wet_quantile_mae"].isna().all():
+        return f"The held-out years have no wet {step} on record, so the mapping is untested."
+    mapped, usual, raw = (words.number(error) for error in scores["wet_quantile_mae"])
+    return (
+        f"On the held-out years, the quantiles of wet {step}s are {mapped} mm out, against "
+        f"{raw} mm for the raw model and {usual} mm for climatology. A free-running model's "
+        f"{step}s are not the observed ones, so there is no skill to score {step} by {step}."
+    )
+
+
+def _on_paired_steps(scores: pd.DataFrame, step: str) -> str:
     model = scores.iloc[0]
-    if "n" not in scores:
-        mapped, usual, raw = (words.number(error) for error in scores["wet_quantile_mae"])
-        return (
-            f"On the held-out years, the quantiles of wet {step}s are {mapped} mm out, against "
-            f"{raw} mm for the raw model and {usual} mm for climatology. A free-running model's "
-            f"{step}s are not the observed ones, so there is no skill to score {step} by {step}."
-        )
-    if pd.isna(model["skill_low"]):
+    if model["n"] < FEWEST_TO_TELL[step]:
         return f"Too few {step}s were held back to tell whether this is better than climatology."
+    if pd.isna(model["skill_low"]):
+        return "No better than climatology, which was never wrong: it did not rain."
     skill, low, high = (words.percent(model[x], 1) for x in ("skill", "skill_low", "skill_high"))
     better = beats_climatology(scores).iloc[0]
     return (
@@ -71,7 +75,7 @@ def statistic_columns(climate: pd.DataFrame, step: str) -> dict[str, list[str]]:
     return shown
 
 
-def signed(share: float) -> str:
+def _signed(share: float) -> str:
     return "+" * bool(share > 0) + words.percent(share, 1)
 
 
@@ -80,18 +84,23 @@ def change_columns(change: pd.DataFrame, outside: pd.DataFrame) -> dict[str, lis
     rows = where(change, month=0).merge(where(outside, field=ANY_FIELD))
     shown = {"Station": list(rows["station"])} if rows["station"].nunique() > 1 else {}
     shown |= {"Run": list(rows["run"]), "Years": list(rows["years"])}
-    shown["Change in mean"] = [signed(share) for share in rows["change"]]
+    shown["Change in mean"] = [_signed(share) for share in rows["change"]]
     shown["Sampling noise"] = [words.percent(share, 1) for share in rows["noise"]]
     if rows["model_spread"].notna().any():
         shown["Spread of models"] = [words.percent(share, 1) for share in rows["model_spread"]]
     return shown | {"Outside training range": [words.percent(share, 1) for share in rows["share"]]}
 
 
+def has_design_storms(extremes: pd.DataFrame) -> bool:
+    """A run's own levels hold the method's bias. Design takes the observed ones, or a factor."""
+    return bool((extremes["run"] == OBSERVED).any() or extremes["change_factor"].notna().any())
+
+
 def about_extremes(extremes: pd.DataFrame, step: str) -> str:
-    if len(extremes):
+    if has_design_storms(extremes):
         return f"extremes.csv has design storms of 1 to 5 days. {SHORT_STORMS}"
-    lack = "ten nearly complete years" if step == "day" else "a daily record"
-    return f"extremes.csv is empty: design storms need {lack}. {SHORT_STORMS}"
+    lack = "ten nearly complete years of observations" if step == "day" else "a daily record"
+    return f"There are no design storms: they need {lack}. {SHORT_STORMS}"
 
 
 def downscale_summary(

@@ -2,34 +2,32 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import using
-from hyeto.forecasting.downscaling import summaries
-from hyeto.forecasting.downscaling.from_fields import FromFields
+from hyeto.forecasting.downscaling.from_fields import from_fields
 from hyeto.forecasting.downscaling.from_rain import from_rain
 from hyeto.forecasting.downscaling.guidance import aligned, own_columns
 from hyeto.forecasting.downscaling.mapping import QuantileMapping
 from hyeto.forecasting.downscaling.methods import downscaler, on_fields
 from hyeto.forecasting.downscaling.projections import (
-    OBSERVED,
     Projection,
     in_period,
     paired,
     shared_fields,
 )
-from hyeto.forecasting.downscaling.series import Downscaled, Series
-from hyeto.forecasting.members import check_members
+from hyeto.forecasting.downscaling.series import Downscaled, Setup
+from hyeto.forecasting.downscaling.summaries import tables_of
+from hyeto.forecasting.members import MAX_ROWS, check_members
 from hyeto.records.climate.calendars import Timeline
 from hyeto.records.climate.reading import files_of, read_reanalysis, read_runs
 from hyeto.records.climate.run import MODEL_RAIN, Run
-from hyeto.records.record import RAIN, Record
+from hyeto.records.record import Record
+from hyeto.records.sources import each_source, paths_of
 from hyeto.report.downscale_words import downscale_summary, downscale_verdicts
 from hyeto.report.page import Page
 from hyeto.workflows.arguments import Job, Several
@@ -103,53 +101,59 @@ def downscale(
     job = Job.of(source, None if method else model, None, wet=wet, seed=seed, **reading)
     if len(job.models) > 1:
         raise InputError("downscale takes one --model. Run it once for each.")
-    record, seed, wet = job.record, job.models[0].recipe.seed, job.request.wet
-    name, notes = model if method else job.models[0].name, list(record.notes)
-    reanalysis, past, later = (files_of(_listed(each)) for each in (guidance, historical, future))
-    runs = read_runs(past, "historical", record, notes), read_runs(later, "future", record, notes)
-    projections = paired(*runs)
-    if not (method or reanalysis) and job.models[0].is_auto and _maps_rain(record, projections):
-        method, name = QuantileMapping(), model or "auto"
+    whole, notes = job.record, list(job.record.notes)
+    reanalysis, past, later = (files_of(_each(x)) for x in (guidance, historical, future))
+    projections = paired(
+        read_runs(past, "historical", whole, notes), read_runs(later, "future", whole, notes)
+    )
+    name = model if method else job.models[0].name
+    if not (method or reanalysis) and job.models[0].is_auto and _maps_rain(whole, projections):
+        method = QuantileMapping()
         notes.append("Without --guidance, the climate model's own rain was quantile-mapped.")
 
-    whole, chosen = record, []
-    if isinstance(method, QuantileMapping):
-        if not projections:
-            raise InputError(
-                f"{_MAPPING} corrects a climate model's rain. Give it as --historical."
-            )
-        notes += [f"{_MAPPING} does not use --guidance."] * bool(reanalysis)
-    else:
-        record, fields = aligned(record, _guidance(reanalysis, record, notes), notes)
-    projections = [in_period(p, Timeline.of_record(record), years, notes) for p in projections]
-    first = first_test_step(Job(record, [], job.request, ()), test_from)
-    count = (1 if isinstance(method, QuantileMapping) else MEMBERS) if members is None else members
-    _check_size(count, record, first, projections)
+    def setup_on(record: Record, usual_members: int) -> Setup:
+        runs = [in_period(each, Timeline.of_record(record), years, notes) for each in projections]
+        first = first_test_step(replace(job, record=record), test_from)
+        count = _members(members, usual_members, len(record.stations), _steps(record, first, runs))
+        if members is None and count < usual_members:
+            notes.append(f"There are {count} members: more would pass {MAX_ROWS:,} rows.")
+        return Setup(record, runs, first, name, count, job.request.wet, job.models[0].recipe.seed)
+
     with using(jobs):
         if isinstance(method, QuantileMapping):
-            result = from_rain(method, record, projections, first, count, seed)
+            if not projections:
+                raise InputError(
+                    f"{_MAPPING} corrects a climate model's rain. Give it as --historical."
+                )
+            if reanalysis:
+                notes.append(f"{_MAPPING} does not use --guidance.")
+            setup, chosen = setup_on(whole, 1), []
+            result = from_rain(method, setup)
         else:
-            chosen = shared_fields(fields, projections, _listed(field), notes)
+            record, offered = aligned(whole, _guidance(reanalysis, whole, notes), notes)
+            setup = setup_on(record, MEMBERS)
+            chosen = shared_fields(offered, setup.projections, _each(field), notes)
             notes.append(f"Fields used: {', '.join(chosen)}.")
-            forecaster = on_fields(method or job.models[0])
-            learning = record, fields, chosen, projections, first, wet, seed
-            result = FromFields(name, forecaster, *learning).downscale(count, notes)
-        failures = _failures(result, record, name)
-        tables = _summarised(result, whole, record.dates[first], name, wet, seed)
+            fields = replace(offered, fields={each: offered.fields[each] for each in chosen})
+            forecaster = on_fields(method or job.models[0], setup.first_test)
+            result = from_fields(forecaster, fields, setup)
+        failures = _failures(result, whole, name)
+        tables: dict[str, Any] = tables_of(result, whole, setup)
+    notes += [*result.notes, *(f"{name} failed at {at}: {why}" for at, _, why in failures)]
     return DownscaleResult(
         **tables,
         record=whole,
         fields=chosen,
-        test_from=record.dates[first],
-        wet_mm=wet,
-        notes=[*dict.fromkeys(notes), *(f"{m} failed at {s}: {why}" for s, m, why in failures)],
+        test_from=setup.record.dates[setup.first_test],
+        wet_mm=setup.wet_mm,
+        notes=list(dict.fromkeys(notes)),
         failures=failure_table(whole, name, *failures),
-        sources=(*job.sources, *(f for f in reanalysis + past + later if isinstance(f, Path))),
+        sources=job.sources + paths_of(reanalysis + past + later),
     )
 
 
-def _listed(value: Several) -> list[Any]:
-    return [] if value is None else list(value) if isinstance(value, list | tuple) else [value]
+def _each(given: Several) -> list[Any]:
+    return [] if given is None else each_source(given)
 
 
 def _years(period: Any) -> tuple[int, int] | None:
@@ -179,49 +183,27 @@ def _guidance(sources: Sequence[Any], record: Record, notes: list[str]) -> Run:
     return own_columns(record)
 
 
-def _check_size(
-    members: int, record: Record, first: int, projections: Sequence[Projection]
-) -> None:
+def _steps(record: Record, first_test: int, projections: Sequence[Projection]) -> int:
     runs = (run for each in projections for run in (each.historical, *each.futures))
-    steps, stations = len(record) - first + sum(r.timeline.size for r in runs), len(record.stations)
-    check_members(members, stations, steps)
+    return len(record) - first_test + sum(run.timeline.size for run in runs)
+
+
+def _members(asked: int | None, usual: int, stations: int, steps: int) -> int:
+    """Return the members asked for, or else as many of the usual ones as the limits allow."""
     if stations * steps > MAX_STATION_STEPS:
         raise InputError(
             f"Stations and dates multiply to {stations * steps:,}, and the limit is "
             f"{MAX_STATION_STEPS:,}. Choose some with --station, or a shorter --period."
         )
+    members = min(usual, MAX_ROWS // (stations * steps)) if asked is None else asked
+    check_members(members, stations, steps)
+    return members
 
 
 def _failures(result: Downscaled, record: Record, name: str) -> list[tuple[str, str, str]]:
     if len(result.failures) == len(record.stations):
         station, error = next(iter(result.failures.items()))
-        raise (
-            error
-            if isinstance(error, InputError)
-            else FitError(f"{name} failed at {station}: {error}.")
-        )
+        if isinstance(error, InputError):
+            raise error
+        raise FitError(f"{name} failed at {station}: {error}.")
     return [(station, name, str(error)) for station, error in result.failures.items()]
-
-
-def _summarised(
-    result: Downscaled, record: Record, test_from: pd.Timestamp, name: str, wet: float, seed: int
-) -> dict[str, Any]:
-    depths = dict(zip(record.stations, record.data[RAIN].data.T[:, :, None], strict=True))
-    observed, first = (
-        Series(OBSERVED, Timeline.of_record(record), depths),
-        record.step_at(test_from),
-    )
-    scores = summaries.climate_scores(observed[first:], observed[:first], result, name, wet)
-    if len(result.scores):
-        scores = result.scores.merge(scores)
-    else:
-        unpaired = dict.fromkeys(["skill", "skill_low", "skill_high"], np.nan)
-        scores = scores.iloc[:, :3].assign(lead=0, **unpaired).join(scores.iloc[:, 3:])
-    return {
-        "downscaled": result.table(),
-        "scores": scores,
-        "climate": summaries.climate_table(observed[first:], result, wet),
-        "extremes": summaries.extremes_table(observed, result, seed),
-        "change": summaries.change_table(result.futures),
-        "outside": result.outside,
-    }

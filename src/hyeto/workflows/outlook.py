@@ -19,8 +19,8 @@ from hyeto.records.age import check_age
 from hyeto.records.beyond.cpt_writing import chances_text, totals_text
 from hyeto.records.beyond.seasons import Season
 from hyeto.records.options import ReadOptions, iso_date, month_known_by
-from hyeto.records.reader import each_source
 from hyeto.records.record import Record
+from hyeto.records.sources import each_source
 from hyeto.report import outlook_words, terminal
 from hyeto.report.page import Page
 from hyeto.verify.terciles import CHANCES

@@ -13,8 +13,8 @@ from hyeto.forecasting.archive.reading import Contents
 from hyeto.forecasting.archive.store import Folder, files_of
 from hyeto.forecasting.hindcast import VERIFICATION
 from hyeto.forecasting.seasonal.totals import Totals
-from hyeto.records.reader import each_source
 from hyeto.records.record import Record
+from hyeto.records.sources import each_source
 from hyeto.report import score_words, terminal
 from hyeto.report.page import Page
 from hyeto.report.stations import titled

@@ -16,7 +16,7 @@ from hyeto.forecasting.archive.store import DamagedError, ForecastRun, OutlookRu
 from hyeto.forecasting.seasonal.totals import Totals
 from hyeto.records.months import sum_to_months
 from hyeto.records.record import Record
-from hyeto.records.tables.table import listed
+from hyeto.records.tables.table import quoted
 
 # A table per run is slow to make, and the rows of all the runs are too large to hold.
 _ROWS_AT_ONCE = 5000
@@ -54,8 +54,8 @@ class Contents:
             return found
         if len(found.stations) > 1 or len(record.stations) > 1:
             raise InputError(
-                f"The archive holds forecasts for {listed(sorted(found.stations))}, but the record "
-                f"has {listed(record.stations)}. Give the rain of those stations."
+                f"The archive holds forecasts for {quoted(sorted(found.stations))}, but the record "
+                f"has {quoted(record.stations)}. Give the rain of those stations."
             )
         # A lone gauge takes its file's name, which need not be the one it was forecast from.
         [name] = found.stations
@@ -128,9 +128,9 @@ class Contents:
         table, stations = pd.concat(tables, ignore_index=True), self.totals.record.stations
         known = table["station"].isin(stations)
         if not known.any():
-            raise InputError(f"None of the {what} is for {listed(stations)}. Give other stations.")
+            raise InputError(f"None of the {what} is for {quoted(stations)}. Give other stations.")
         if absent := sorted(table.loc[~known, "station"].unique()):
-            self.notes.append(f"Not in the record, and so not scored: {listed(absent)}.")
+            self.notes.append(f"Not in the record, and so not scored: {quoted(absent)}.")
         table = table[known].sort_values([*keys, "written"])
         if repeats := int(table.duplicated(keys).sum()):
             self.notes.append(

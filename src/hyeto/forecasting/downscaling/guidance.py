@@ -9,7 +9,7 @@ from hyeto.records.beyond.fields import is_target, plain_name
 from hyeto.records.climate.calendars import Timeline
 from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.record import RAIN, Record
-from hyeto.records.tables.table import listed
+from hyeto.records.tables.table import quoted
 
 
 def own_columns(record: Record) -> Run:
@@ -33,7 +33,7 @@ def aligned(record: Record, guidance: Run, notes: list[str]) -> tuple[Record, Ru
     ]
     if copies:
         named = [guidance.rain_column if name == MODEL_RAIN else name for name in copies]
-        notes.append(f"Left out of the guidance, being the observed rain: {listed(named)}.")
+        notes.append(f"Left out of the guidance, being the observed rain: {quoted(named)}.")
     fields = {name: values for name, values in guidance.fields.items() if name not in copies}
     if not fields:
         raise InputError(f"{guidance.source} holds only the observed rain. Give reanalysis fields.")

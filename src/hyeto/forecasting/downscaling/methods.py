@@ -1,5 +1,6 @@
 """From a spec to a method of downscaling."""
 
+import math
 from typing import Any
 
 from hyeto.core.errors import InputError
@@ -17,7 +18,10 @@ from hyeto.forecasting.learner import Learner
 from hyeto.forecasting.models import Model
 
 # Fields say far more than a gauge's past does, so the committee may learn longer and more freely.
-_COMMITTEE = {"members": 8, "epochs": 30, "decay": 0.2}
+_COMMITTEE = {"members": 8, "decay": 0.2}
+_EPOCHS = 30
+# A longer record gets as many updates as one of this many steps, in fewer epochs.
+_MOST_STEPS_AN_EPOCH = 15_000
 
 
 class _FieldModel(Model):
@@ -31,7 +35,7 @@ def downscaler(model: Any) -> SDSM | QuantileMapping | None:
     if not isinstance(model, str):
         return None
     *before, part = parse(model)
-    Registry("model", MODELS | DOWNSCALERS)[part.name]
+    Registry("model", MODELS | DOWNSCALERS)[part.name]  # A wrong name is answered with them all.
     if before or part.name in ("climatology", "persistence"):
         raise InputError(
             f"Cannot downscale with {model!r}: it reads the gauge's own rain, which a future does "
@@ -40,12 +44,14 @@ def downscaler(model: Any) -> SDSM | QuantileMapping | None:
     return DOWNSCALERS.build(part.name, **part.settings) if part.name in DOWNSCALERS else None
 
 
-def on_fields(model: Model | SDSM) -> Forecaster:
+def on_fields(model: Model | SDSM, training_steps: int) -> Forecaster:
     """Return the forecaster, not yet fitted, whose inputs are the fields alone."""
     if isinstance(model, SDSM):
         return Balanced(SDSMForecaster(model)) if model.correct_bias else SDSMForecaster(model)
     if model.is_auto:
-        committee = MODELS.build("committee", **_COMMITTEE, random_state=model.recipe.seed)
+        epochs = math.ceil(_EPOCHS * min(_MOST_STEPS_AN_EPOCH / training_steps, 1))
+        seed = model.recipe.seed
+        committee = MODELS.build("committee", **_COMMITTEE, epochs=epochs, random_state=seed)
         estimators = MODELS.build("glm"), committee
         return Balanced(Blend(tuple(Learner(each, FieldInputs()) for each in estimators)))
     return _FieldModel(model.name, model.recipe, model.regressor).forecaster()

@@ -11,7 +11,7 @@ from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
 from hyeto.records.climate.calendars import Timeline
 from hyeto.records.climate.run import MODEL_RAIN, Run, check_units
-from hyeto.records.tables.table import distinct, listed
+from hyeto.records.tables.table import distinct, quoted
 
 OBSERVED, TEST = "observed", "test"
 _FEWEST_YEARS_SHARED = 10
@@ -52,7 +52,7 @@ def _owner(historical: Sequence[Run], futures: Sequence[Run], at: int) -> int:
     if not same:
         raise InputError(
             f"{future.source} is from {future.model!r}, and the historical runs are from "
-            f"{listed([run.model for run in historical])}. Add that model's with --historical."
+            f"{quoted([run.model for run in historical])}. Add that model's with --historical."
         )
     shared = [len(commonprefix([historical[n].name, future.name])) for n in same]  # noqa: RUF071
     if shared.count(max(shared)) == 1:
@@ -60,7 +60,7 @@ def _owner(historical: Sequence[Run], futures: Sequence[Run], at: int) -> int:
     if len(historical) == len(futures) and at in same:
         return at
     raise InputError(
-        f"{future.source}: it could follow any of {listed([historical[n].name for n in same])}. "
+        f"{future.source}: it could follow any of {quoted([historical[n].name for n in same])}. "
         "Start the names of one model's files alike, such as had_past.csv and had_2050.csv."
     )
 
@@ -101,11 +101,11 @@ def shared_fields(
         own = [n for n in names if any(n in run.fields for run in (past, *futures))]
         if not own:
             raise InputError(
-                f"{past.source} has none of the guidance's fields, {listed(names)}: it has "
-                f"{listed(list(past.fields))}. Name them alike."
+                f"{past.source} has none of the guidance's fields, {quoted(names)}: it has "
+                f"{quoted(list(past.fields))}. Name them alike."
             )
         if absent := [name for name in names if name not in own]:
-            notes.append(f"Not used, because {past.name} lacks them: {listed(absent)}.")
+            notes.append(f"Not used, because {past.name} lacks them: {quoted(absent)}.")
         names = own
     for past, futures in projections:
         for run in past, *futures:

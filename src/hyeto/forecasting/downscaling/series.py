@@ -1,4 +1,4 @@
-"""What downscaling gives, by either route."""
+"""What downscaling takes and gives, by either route."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,21 @@ import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray
+from hyeto.forecasting.downscaling.projections import Projection
 from hyeto.records.climate.calendars import Timeline
+from hyeto.records.record import Record
+
+
+class Setup(NamedTuple):
+    """The observations, the climate models, and the step of the record that the test starts at."""
+
+    record: Record
+    projections: Sequence[Projection]
+    first_test: int
+    model_name: str
+    members: int
+    wet_mm: float
+    seed: int
 
 
 @dataclass(frozen=True)
@@ -18,6 +32,13 @@ class Series:
     name: str
     timeline: Timeline
     depths: dict[str, FloatArray]
+
+    @classmethod
+    def of_columns(
+        cls, name: str, timeline: Timeline, stations: Sequence[str], depths: FloatArray
+    ) -> Self:
+        """Return depths that are steps by stations as a series of one member."""
+        return cls(name, timeline, dict(zip(stations, depths.T[:, :, None], strict=True)))
 
     def __getitem__(self, rows: slice) -> Self:
         depths = {station: each[rows] for station, each in self.depths.items()}
@@ -53,28 +74,30 @@ class Downscaled:
     raw: Sequence[Series] = ()
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)
     failures: Mapping[str, Exception] = field(default_factory=dict)
+    notes: Sequence[str] = ()
 
     def table(self) -> pd.DataFrame:
         """Return the columns station, run, date, member and rain_mm; labels are categories."""
         runs = [*self.tests, *(future.series for future in self.futures)]
         labels = [run.timeline.labels for run in runs]
-        names = {
-            "station": pd.Index(list(runs[0].depths)),
-            "run": pd.Index([run.name for run in runs]),
-            "date": pd.Index(sorted(set().union(*labels))),
+        stations, names = list(runs[0].depths), [run.name for run in runs]
+        dates = pd.Categorical(np.concatenate(labels), ordered=True)
+        run_codes = np.repeat(np.arange(len(runs)), list(map(len, labels)))
+        members = runs[0].depths[stations[0]].shape[1]
+
+        def for_every_row(steps: pd.Categorical) -> pd.Categorical:
+            codes = np.tile(steps.codes.repeat(members), len(stations))
+            return pd.Categorical.from_codes(codes, dtype=steps.dtype)
+
+        rain = np.concatenate([run.depths[station] for station in stations for run in runs]).ravel()
+        columns = {
+            "station": pd.Categorical(stations, stations, True).repeat(len(dates) * members),
+            "run": for_every_row(pd.Categorical.from_codes(run_codes, pd.Index(names), True)),
+            "date": for_every_row(dates),
+            "member": np.tile(np.arange(1, members + 1, dtype=np.int32), len(rain) // members),
+            "rain_mm": rain.round(3),
         }
-        parts = []
-        for place, station in enumerate(names["station"]):
-            for at, (run, dates) in enumerate(zip(runs, labels, strict=True)):
-                steps, members = run.depths[station].shape
-                codes = place, at, names["date"].get_indexer(dates).repeat(members)
-                part = dict(zip(names, codes, strict=True))
-                part["member"] = np.tile(np.arange(1, members + 1, dtype=np.int32), steps)
-                parts.append(pd.DataFrame(part | {"rain_mm": run.depths[station].ravel().round(3)}))
-        table = pd.concat(parts, ignore_index=True)
-        for column, index in names.items():
-            table[column] = pd.Categorical.from_codes(table[column], index, ordered=True)
-        return table
+        return pd.DataFrame(columns, copy=False)
 
 
 OUTSIDE_COLUMNS = ["station", "run", "field", "share"]

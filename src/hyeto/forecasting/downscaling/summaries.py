@@ -1,24 +1,49 @@
 """Tables that set downscaled rain against the observed, and the future against the past."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.parallel import seed_for
-from hyeto.forecasting.downscaling.series import Downscaled, Future, Series
+from hyeto.forecasting.downscaling.projections import OBSERVED
+from hyeto.forecasting.downscaling.series import Downscaled, Future, Series, Setup
+from hyeto.records.climate.calendars import Timeline
+from hyeto.records.record import RAIN, Record
 from hyeto.verify import climate, extremes
 from hyeto.verify.point import point_scores
 
-MONTHLY_MEAN = "month{:02d}_mm_per_day"
+_MONTHLY_MEAN = "month{:02d}_mm_per_day"
 _CLIMATE = ["station", "run", "statistic", "observed", "downscaled", "low", "high", "raw"]
 _CHANGE = ["station", "run", "years", "scenario", "month", "baseline_mm", "future_mm", "change"]
 _EXTREMES = ["station", "run", "days", "return_years", "depth_mm", "low_mm", "high_mm"]
 _FACTORS = ["change_factor", "change_low", "change_high"]
 
 
-def climate_table(observed: Series, result: Downscaled, wet_mm: float) -> pd.DataFrame:
+def tables_of(result: Downscaled, record: Record, setup: Setup) -> dict[str, pd.DataFrame]:
+    """Return the result's tables by name. `record` is whole; the setup's may have been cut."""
+    observed = Series.of_columns(
+        OBSERVED, Timeline.of_record(record), record.stations, record.data[RAIN].data
+    )
+    first = record.step_at(setup.record.dates[setup.first_test])
+    scores = _climate_scores(observed[first:], observed[:first], result, setup)
+    paired = result.scores
+    if paired.empty:
+        no_skill = dict.fromkeys(["skill", "skill_low", "skill_high"], np.nan)
+        paired = scores[["station", "model", "run"]].assign(lead=0, **no_skill)
+    return {
+        "downscaled": result.table(),
+        "scores": paired.merge(scores),
+        "climate": _climate_table(observed[first:], result, setup.wet_mm),
+        "extremes": _extremes_table(observed, result, setup.seed),
+        "change": _change_table(result.futures),
+        "outside": result.outside,
+    }
+
+
+def _climate_table(observed: Series, result: Downscaled, wet_mm: float) -> pd.DataFrame:
     """Return the held-out years' statistics: the members' mean, and their 5% to 95% range."""
     rows = []
     for at, test in enumerate(result.tests):
@@ -32,18 +57,18 @@ def climate_table(observed: Series, result: Downscaled, wet_mm: float) -> pd.Dat
     return pd.DataFrame(rows, columns=_CLIMATE)
 
 
-def climate_scores(
-    observed: Series, training: Series, result: Downscaled, model: str, wet_mm: float
+def _climate_scores(
+    observed: Series, training: Series, result: Downscaled, setup: Setup
 ) -> pd.DataFrame:
     """Return the scores that need no pairing, beside the training years' and the raw model's.
 
     `cycle_` scores compare the 12 monthly means in mm per day. `wet_quantile_mae` is the mean
     distance in mm between the 19 quantiles of wet steps.
     """
-    rows = []
+    rows, wet_mm = [], setup.wet_mm
     for at, test in enumerate(result.tests):
         seen, made = _alike(observed, test)
-        rivals = {model: made, "climatology": training}
+        rivals = {setup.model_name: made, "climatology": training}
         rivals |= {"raw": result.raw[at]} if result.raw else {}
         for station in test.depths:
             truth = _cycle(seen, station)[:, 0]
@@ -61,7 +86,7 @@ def climate_scores(
     return pd.DataFrame(rows)
 
 
-def change_table(futures: Sequence[Future]) -> pd.DataFrame:
+def _change_table(futures: Sequence[Future]) -> pd.DataFrame:
     """Return the change in mean rain for each month, and as month 0 for the whole year.
 
     Depths are in mm per day, and the change is a share of the baseline. `noise` is its standard
@@ -84,47 +109,50 @@ def change_table(futures: Sequence[Future]) -> pd.DataFrame:
     )
 
 
-def extremes_table(observed: Series, result: Downscaled, seed: int) -> pd.DataFrame:
+class _Levels(NamedTuple):
+    """A value per return period, and the same from each of many resampled records."""
+
+    estimate: FloatArray
+    resampled: FloatArray
+
+    def over(self, other: "_Levels") -> "_Levels":
+        pairs = zip(self, other, strict=True)
+        return _Levels(*(top / np.where(bottom > 0, bottom, np.nan) for top, bottom in pairs))
+
+    def with_interval(self) -> list[FloatArray]:
+        low, high = np.quantile(self.resampled, [0.05, 0.95], axis=0)
+        return [self.estimate, np.minimum(low, self.estimate), np.maximum(high, self.estimate)]
+
+
+def _extremes_table(observed: Series, result: Downscaled, seed: int) -> pd.DataFrame:
     """Return return levels with 90% intervals, and each future's as a factor on its baseline's."""
     baselines = {future.baseline.name: future.baseline for future in result.futures}
-    plain = [observed, *result.tests, *baselines.values()]
-    runs = [(each, "") for each in plain] + [(f.later, f.baseline.name) for f in result.futures]
-    parts = []
+    baseline_of = {future.series.name: future.baseline.name for future in result.futures}
+    runs = [observed, *result.tests, *baselines.values(), *(x.later for x in result.futures)]
+    no_factors, rows = list(np.full((3, len(extremes.RETURN_YEARS)), np.nan)), []
     for station in result.tests[0].depths if observed.timeline.daily else ():
-        fitted: dict[tuple[str, int], tuple[FloatArray, FloatArray]] = {}
-        for series, baseline in runs:
-            for days in extremes.DURATIONS_DAYS:
-                maxima = extremes.annual_maxima(series.depths[station], series.timeline.year, days)
-                if len(maxima) < extremes.FEWEST_YEARS:
-                    continue
-                levels = extremes.return_levels(maxima.ravel())
-                drawn = extremes.resampled_levels(maxima, seed_for(seed, series.name))
-                # Fitted one by one, the durations could cross far out in the tail.
-                if shorter := fitted.get((series.name, days - 1)):
-                    levels, drawn = np.maximum(levels, shorter[0]), np.maximum(drawn, shorter[1])
-                fitted[series.name, days] = levels, drawn
-                columns = [
-                    station,
-                    series.name,
-                    days,
-                    extremes.RETURN_YEARS,
-                    *_interval(levels, drawn),
-                ]
-                if before := fitted.get((baseline, days)):
-                    columns += _interval(_ratio(levels, before[0]), _ratio(drawn, before[1]))
-                parts.append(pd.DataFrame(dict(zip(_EXTREMES + _FACTORS, columns, strict=False))))
-    return pd.concat(parts or [pd.DataFrame()], ignore_index=True).reindex(
-        columns=_EXTREMES + _FACTORS
-    )
+        fitted = {run.name: _storms(run, station, seed) for run in runs}
+        for name, storms in fitted.items():
+            before = fitted[baseline_of[name]] if name in baseline_of else {}
+            for days, levels in storms.items():
+                factors = levels.over(before[days]).with_interval() if before else no_factors
+                periods = zip(extremes.RETURN_YEARS, *levels.with_interval(), *factors, strict=True)
+                rows += [(station, name, days, *period) for period in periods]
+    return pd.DataFrame(rows, columns=_EXTREMES + _FACTORS)
 
 
-def _interval(estimate: FloatArray, drawn: FloatArray) -> list[FloatArray]:
-    low, high = np.quantile(drawn, [0.05, 0.95], axis=0)
-    return [estimate, np.minimum(low, estimate), np.maximum(high, estimate)]
-
-
-def _ratio(top: FloatArray, bottom: FloatArray) -> FloatArray:
-    return top / np.where(bottom > 0, bottom, np.nan)
+def _storms(series: Series, station: str, seed: int) -> dict[int, _Levels]:
+    """Return the levels by duration in days, or nothing if the series has too few whole years."""
+    storms: dict[int, _Levels] = {}
+    for days in extremes.DURATIONS_DAYS:
+        maxima = extremes.annual_maxima(series.depths[station], series.timeline.year, days)
+        if len(maxima) < extremes.FEWEST_YEARS:
+            return {}
+        resampled = extremes.resampled_levels(maxima, seed_for(seed, series.name))
+        levels = _Levels(extremes.return_levels(maxima.ravel()), resampled)
+        # Fitted one by one, the durations could cross far out in the tail.
+        storms[days] = _Levels(*map(np.maximum, levels, storms.get(days - 1, levels)))
+    return storms
 
 
 def _alike(observed: Series, test: Series) -> tuple[Series, Series]:
@@ -134,20 +162,19 @@ def _alike(observed: Series, test: Series) -> tuple[Series, Series]:
     if observed.timeline != test.timeline:
         return observed, test
     gaps = {s: np.isnan(observed.depths[s] + each[:, :1]) for s, each in test.depths.items()}
-    seen, made = (
-        Series(
-            each.name, each.timeline, {s: np.where(gaps[s], np.nan, each.depths[s]) for s in gaps}
-        )
-        for each in (observed, test)
-    )
-    return seen, made
+
+    def with_gaps(series: Series) -> Series:
+        depths = {s: np.where(gaps[s], np.nan, series.depths[s]) for s in gaps}
+        return Series(series.name, series.timeline, depths)
+
+    return with_gaps(observed), with_gaps(test)
 
 
 def _statistics(series: Series, station: str, wet_mm: float) -> dict[str, FloatArray]:
     timeline = series.timeline
     found = climate.statistics(series.depths[station], timeline.year, wet_mm, timeline.daily)
     months = enumerate(_cycle(series, station), 1)
-    return found | {MONTHLY_MEAN.format(month): means for month, means in months}
+    return found | {_MONTHLY_MEAN.format(month): means for month, means in months}
 
 
 def _cycle(series: Series, station: str) -> FloatArray:

@@ -20,8 +20,8 @@ from hyeto.records.beyond.fields import is_target
 from hyeto.records.beyond.grids import Grid
 from hyeto.records.beyond.predictors import Predictor
 from hyeto.records.beyond.seasons import Season, month_dates
-from hyeto.records.tables.dates import months_of
-from hyeto.records.tables.table import listed
+from hyeto.records.days import months_of
+from hyeto.records.tables.table import quoted
 
 _LONGEST_LEAD = 6
 _STALE_YEARS = 10
@@ -215,10 +215,10 @@ def _about_years(run: Run) -> Iterator[str]:
 def _about_signals(signals: list[Signal], plan: Plan) -> Iterator[str]:
     given = [signal for signal in signals if signal.kind in ("index", "field")]
     if late := [signal.name for signal in given if np.isnan(signal.values[-1]).all()]:
-        yield f"{plan.season} {plan.years[-1]} is forecast without {listed(late)}: not in yet."
+        yield f"{plan.season} {plan.years[-1]} is forecast without {quoted(late)}: not in yet."
     few = [s.name for s in given if np.isfinite(s.values[:-1]).any(axis=1).sum() < FEWEST_YEARS]
     if few:
         yield (
-            f"{listed(few)} cannot be used without {FEWEST_YEARS} earlier years. For a model, give "
+            f"{quoted(few)} cannot be used without {FEWEST_YEARS} earlier years. For a model, give "
             "its hindcasts too, on the same grid."
         )

@@ -14,7 +14,7 @@ from hyeto.forecasting.seasonal.regression import FEWEST_YEARS
 from hyeto.forecasting.seasonal.sources import Issue
 from hyeto.forecasting.seasonal.years import TOO_SHORT, Base, Outlook
 from hyeto.records.beyond.seasons import Season
-from hyeto.records.tables.dates import first_days
+from hyeto.records.days import first_days
 from hyeto.verify.terciles import SCORES, categories, tercile_scores
 
 _YEARS_BEFORE_TESTING = 15

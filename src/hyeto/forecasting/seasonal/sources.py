@@ -18,10 +18,10 @@ from hyeto.records.beyond.matching import EARTH_RADIUS_KM, on_sphere
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.beyond.predictors import Predictor, delay_of, read_predictors
 from hyeto.records.beyond.seasons import Season
+from hyeto.records.days import first_days, months_of
 from hyeto.records.months import days_of
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
-from hyeto.records.tables.dates import first_days, months_of
 from hyeto.records.tables.table import distinct
 
 MONTH_END = 31

@@ -12,8 +12,8 @@ from hyeto.forecasting.seasonal.normals import spi
 from hyeto.forecasting.seasonal.runs import Run
 from hyeto.forecasting.seasonal.sources import MONTH_END
 from hyeto.forecasting.seasonal.years import TOO_SHORT, Outlook
+from hyeto.records.days import first_days
 from hyeto.records.record import Record
-from hyeto.records.tables.dates import first_days
 from hyeto.verify.terciles import CHANCES
 
 _DROUGHT_LEVEL = ndtr(-1)  # An SPI of -1.

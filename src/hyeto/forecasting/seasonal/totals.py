@@ -11,11 +11,11 @@ from hyeto.records.beyond.cpt_rain import seasonal_record
 from hyeto.records.beyond.grids_reading import cpt_grids
 from hyeto.records.beyond.predictors import Predictor
 from hyeto.records.beyond.seasons import Season
+from hyeto.records.days import months_of
 from hyeto.records.months import days_of, monthly_rain, monthly_sums
 from hyeto.records.options import ReadOptions
 from hyeto.records.reader import read
 from hyeto.records.record import RAIN, Record
-from hyeto.records.tables.dates import months_of
 
 _SHORTEST_MONTH = 28
 
