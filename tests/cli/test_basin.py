@@ -47,6 +47,30 @@ def test_weights_follow_the_gauges_that_report():
     np.testing.assert_allclose(anything["rain_mm"][3:5], [1, np.nan])
 
 
+def test_the_years_before_a_network_grew_are_kept_if_its_gauges_were_spread():
+    north, east = np.mgrid[-0.45:0.5:0.1, 10.05:11:0.1].reshape(2, -1)
+    places = pd.DataFrame({"station": [f"G{n}" for n in range(100)], "lat": north, "lon": east})
+    rain = np.random.default_rng(0).gamma(1, 5, (60, 100)).round(1)
+    rain = pd.DataFrame(rain, pd.date_range("2020", periods=60, name="date"), places["station"])
+    spread, huddled = [22, 27, 72, 77], [0, 1, 10, 11]
+    for step, reporting in enumerate([spread, huddled]):
+        rain.iloc[step, np.setdiff1d(range(100), reporting)] = np.nan
+    first = hyeto.basin(rain, stations=places, boundary=BOX).areal[:2]
+    np.testing.assert_allclose(first["rain_mm"], [rain.iloc[0].mean(), np.nan], rtol=1e-3)
+    np.testing.assert_allclose(first["coverage"], 0.04, atol=1e-3)
+    strict = hyeto.basin(rain, stations=places, boundary=BOX, min_coverage=0.25).areal[:2]
+    assert strict["rain_mm"].isna().all()
+
+
+def test_a_gap_in_one_small_basin_does_not_blank_the_chart_of_all():
+    rain = gauges()
+    rain.iloc[:2] = np.array([[None, 2, 2], [2, None, None]], float)
+    shapes = [shapely.box(10, 0, 10.1, 0.1), shapely.box(10.3, 0, 11, 0.5)]
+    features = [{"geometry": shape.__geo_interface__} for shape in shapes]
+    page = hyeto.basin(rain, stations=PLACES, boundary={"features": features}).page()
+    np.testing.assert_allclose(page.sections[0].blocks[-1].data["rain_mm"][:2], [2, np.nan])
+
+
 def test_a_gauge_at_the_same_spot_stands_in():
     rain = gauges()
     rain.iloc[:2] = np.array([[1, 3, 2], [None, 3, 3]], float)

@@ -6,7 +6,7 @@ import pytest
 from report.made_up import Results
 
 import hyeto
-from hyeto.report import words
+from hyeto.report import terminal, words
 from hyeto.report.html import render
 from hyeto.report.page import Chart, Listing, Page, Section, Table
 
@@ -89,6 +89,11 @@ def test_dates_sort_by_time_and_blanks_last():
     html = render(Page("", [], [], [Section("", [Table("", data, sortable=True)])]))
     places = re.findall(r'<tr style="--by1:(\d);--by2:(\d)', html)
     assert places == [("4", "1"), ("3", "4"), ("2", "3"), ("1", "2")]
+
+
+def test_a_long_list_of_stations_says_that_it_is_cut_short():
+    lines = terminal.station_table({"Station": range(63)}).splitlines()
+    assert [line.strip() for line in lines[-2:]] == ["59", "... and 3 more."]
 
 
 def test_every_kind_of_text_is_escaped():

@@ -10,6 +10,8 @@ from hyeto.report import terminal, words
 from hyeto.report.page import Block, Page, Section, Table
 from hyeto.spatial.areal import Basins
 
+_UNLESS_SPREAD = ", unless no gauge then stands for more than a third of the basin."
+
 
 def basin_table(basins: Basins, record: Record) -> pd.DataFrame:
     """Return each basin's area, gauges, mean annual rain and completeness.
@@ -34,8 +36,8 @@ def basin_table(basins: Basins, record: Record) -> pd.DataFrame:
 def basin_verdict(record: Record, table: pd.DataFrame, gauges: int) -> str:
     steps = record.data[RAIN].size
     missing = int(record.data[RAIN].isnull().sum())
-    gaps = f"No {record.step} is missing."
     span = words.period(record.dates[0], record.dates[-1], record.step)
+    gaps = f"No {record.step} is missing."
     if missing:
         share = words.chance(missing / steps)
         gaps = f"{share} of the {record.step}s are missing, since too few gauges reported."
@@ -46,10 +48,8 @@ def basin_verdict(record: Record, table: pd.DataFrame, gauges: int) -> str:
 
 
 def basin_text(record: Record, table: pd.DataFrame, verdict: str) -> str:
-    shown = _columns(table.head(5 * terminal.MOST_LINES), record.step)
-    return terminal.text(
-        _title(record), terminal.table(shown), verdict, terminal.lines(record.notes, "Note: ")
-    )
+    shown = terminal.station_table(_columns(table, record.step))
+    return terminal.text(_title(record), shown, verdict, terminal.lines(record.notes, "Note: "))
 
 
 def basin_page(
@@ -61,7 +61,8 @@ def basin_page(
 
     caption = (
         f"Coverage is the share of a basin whose nearest gauge reported. A {record.step} with less "
-        f"than {basins.min_coverage:.0%} is missing."
+        f"than {basins.least_coverage:.0%} is missing"
+        + (_UNLESS_SPREAD if basins.min_coverage is None else ".")
     )
     several = len(table) > 1
     blocks: list[Block] = [

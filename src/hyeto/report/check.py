@@ -33,21 +33,19 @@ def check_verdicts(record: Record, findings: pd.DataFrame, annual: pd.DataFrame)
 
 def check_text(record: Record, findings: pd.DataFrame, verdicts: Sequence[str]) -> str:
     """Return what was read and found, for a terminal."""
-    stations = {name: cells[: 5 * terminal.MOST_LINES] for name, cells in _read(record).items()}
     doubtful = findings["action"] == KEPT
-    listed = pd.concat(
-        [findings[doubtful].head(terminal.MOST_LINES // 2), by_kind(findings[~doubtful])]
-    )
     if len(record.stations) > 1 or doubtful.sum() > terminal.MOST_LINES // 2:
         listed = by_kind(findings)
-    shown = findings_table(record, listed.fillna({"count": 1}).astype({"count": int}), "").data
+    else:
+        listed = pd.concat([findings[doubtful].assign(count=1), by_kind(findings[~doubtful])])
+    shown = findings_table(record, listed, "").data
     found = [
         ". ".join(cell for cell in row if cell != words.MISSING) + "."
         for row in shown.itertuples(index=False)
     ]
     return terminal.text(
         titled("Record check", record.stations),
-        terminal.table(stations),
+        terminal.station_table(_read(record)),
         _other_variables(record),
         terminal.lines(verdicts),
         terminal.lines(found, "- "),

@@ -6,7 +6,7 @@ import pandas as pd
 
 from hyeto.records.record import Record
 from hyeto.report import words
-from hyeto.report.charts import agreement, calibration, maps, residuals, series, skill
+from hyeto.report.charts import agreement, calibration, residuals, series, skill
 from hyeto.report.charts.rows import CLIMATOLOGY
 from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Page, Section, Table
@@ -57,6 +57,8 @@ def compare_page(
         return [*sections, Section(f"Every score, {ahead}", tables, folded=True)]
 
     def overview() -> Section:
+        from hyeto.report.charts import maps  # A lone gauge is spared loading shapely and pyproj.
+
         nearest = where(scores, lead=lead)
         models = nearest.assign(beats=beats_climatology(nearest)).groupby("model", observed=True)
         means = skill.ranked(models.agg(skill=("skill", "mean"), beats=("beats", "sum")))

@@ -6,7 +6,6 @@ import pandas as pd
 
 from hyeto.records.record import Record
 from hyeto.report import words
-from hyeto.report.charts import maps
 from hyeto.report.charts.calibration import pit_histogram, reliability_diagram
 from hyeto.report.charts.series import fan_chart
 from hyeto.report.charts.skill import input_importance, skill_by_lead
@@ -48,6 +47,8 @@ def forecast_page(
         ]
 
     def overview() -> Section:
+        from hyeto.report.charts import maps  # A lone gauge is spared loading shapely and pyproj.
+
         keys = ["station", "model", "lead"]
         nearest = where(forecast, lead=forecast["lead"].min())
         interval = ["skill", "skill_low", "skill_high", "skill_beyond_smoothing_low"]

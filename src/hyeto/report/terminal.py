@@ -9,6 +9,7 @@ from hyeto.report import words
 
 MOST_LINES = 12
 """Longer lists of stations, verdicts or notes are cut short; the files hold them all."""
+_MOST_STATIONS = 60
 
 
 def text(*blocks: str) -> str:
@@ -36,11 +37,19 @@ def table(columns: Mapping[str, Iterable[object]], left: int = 1) -> str:
     )
 
 
+def station_table(columns: Mapping[str, Iterable[object]], left: int = 1) -> str:
+    """Lay out a table with a row per station or basin, and say so if it is cut short."""
+    whole = {header: list(cells) for header, cells in columns.items()}
+    more = max(map(len, whole.values())) - _MOST_STATIONS
+    shown = table({header: cells[:_MOST_STATIONS] for header, cells in whole.items()}, left)
+    return f"{shown}\n  ... and {more:,} more." if more > 0 else shown
+
+
 def forecast_table(forecast: pd.DataFrame, step: str, wet_mm: float) -> str:
     """Return the chance, the likely amount and the range; for a network, at the first lead."""
     columns: dict[str, Iterable[object]] = {}
     if forecast["station"].nunique() > 1:
-        forecast = forecast[forecast["lead"] == 1].head(5 * MOST_LINES)
+        forecast = forecast[forecast["lead"] == 1]
         columns["Station"] = forecast["station"]
     ranges = zip(forecast["q10"], forecast["q90"], strict=True)
     columns |= {
@@ -53,7 +62,7 @@ def forecast_table(forecast: pd.DataFrame, step: str, wet_mm: float) -> str:
     for name in forecast.filter(regex="^p_over_"):
         header = f"Over {name.removeprefix('p_over_').removesuffix('mm')} mm"
         columns[header] = map(words.chance, forecast[name])
-    return table(columns, left=1 + ("Station" in columns))
+    return station_table(columns, left=2) if "Station" in columns else table(columns)
 
 
 def leaderboard(scores: pd.DataFrame, step: str) -> str:

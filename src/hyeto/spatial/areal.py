@@ -1,5 +1,6 @@
 """Rain over basins, from the gauges that reported at each step."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +11,7 @@ import pandas as pd
 import shapely
 import xarray as xr
 
-from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 from hyeto.records.beyond.positions import positions_of
@@ -22,6 +23,8 @@ from hyeto.spatial.thiessen import Thiessen
 
 MIN_COVERAGE = 0.25
 FARTHEST_KM = 300
+_HEAVIEST_WHEN_SPREAD = 1 / 3
+_QUARTER_OF_THE_GLOBE_KM = 10_000
 # Within this distance of its centre, a plane stretches no length by more than 0.2%.
 _PLANE_KM = 700
 _MOST_PREDICTORS = 8
@@ -50,20 +53,25 @@ class Basins:
     """Basins and the gauges around them.
 
     A step's coverage is the share of a basin whose nearest gauge reported. With less than
-    `min_coverage`, the step is missing.
+    `min_coverage`, the step is missing. By default it is missing under `MIN_COVERAGE`, unless the
+    gauges that reported are so well spread that none stands for more than a third of the basin.
     """
 
     gauges: Record
     boundaries: Boundaries
-    min_coverage: float
+    min_coverage: float | None
 
     @classmethod
     def of(cls, gauges: Record, boundary: Any, min_coverage: float | None = None) -> Self:
-        least = MIN_COVERAGE if min_coverage is None else min_coverage
-        if not 0 <= least <= 1:
-            raise InputError(f"Cannot use --min-coverage {least:g}. Give a share from 0 to 1.")
-        boundaries = read_boundaries(boundary)
-        return cls(gauges, _among_gauges(boundaries, gauges), least)
+        if min_coverage is not None and not 0 <= min_coverage <= 1:
+            raise InputError(
+                f"Cannot use --min-coverage {min_coverage:g}. Give a share from 0 to 1."
+            )
+        return cls(gauges, _among_gauges(read_boundaries(boundary), gauges), min_coverage)
+
+    @property
+    def least_coverage(self) -> float:
+        return MIN_COVERAGE if self.min_coverage is None else self.min_coverage
 
     @property
     def names(self) -> list[str]:
@@ -74,7 +82,8 @@ class Basins:
         """The weights on (gauge, basin) when every gauge reports."""
         weights = np.zeros((len(self.gauges.stations), len(self.names)))
         for _, basins, gauges, thiessen in self._regions:
-            weights[np.ix_(gauges, basins)] = thiessen.weights(np.ones(len(gauges), dtype=bool))
+            everyone = np.ones(len(gauges), dtype=bool)
+            weights[np.ix_(gauges, basins)] = thiessen.weights(everyone).toarray()
         return np.where(weights > _NO_WEIGHT, weights, 0)
 
     @cached_property
@@ -90,21 +99,24 @@ class Basins:
 
     def mean(self, values: FloatArray) -> Mean:
         """Return the areal mean of values on (time, gauge), weighted once per pattern of gaps."""
-        means, usual = np.full((len(values), len(self.names)), np.nan), np.zeros_like(self.weights)
+        means, heaviest = np.full((2, len(values), len(self.names)), np.nan)
+        usual = np.zeros_like(self.weights)
         for _, basins, gauges, thiessen in self._regions:
             own = values[:, gauges]
             reporting = thiessen.within_reach(np.isfinite(own))
-            patterns = pd.Series([row.tobytes() for row in np.packbits(reporting, axis=1)])
-            alike = patterns.groupby(patterns).indices.values()
-            for steps in track(alike, "Weighting the gauges", len(alike)):
-                if reporting[steps[0]].any():
-                    weights = thiessen.weights(reporting[steps[0]])
-                    means[np.ix_(steps, basins)] = np.nan_to_num(own[steps]) @ weights
-                    usual[np.ix_(gauges, basins)] += weights * len(steps) / len(values)
+            patterns = _alike(reporting)
+            for steps in track(patterns, "Weighting the gauges", len(patterns)):
+                weights, largest = thiessen.weights(reporting[steps[0]]), np.zeros(len(basins))
+                np.maximum.at(largest, weights.col, weights.data)
+                means[np.ix_(steps, basins)] = (weights.T @ own[steps].T).T
+                heaviest[np.ix_(steps, basins)] = largest
+                usual[gauges[weights.row], basins[weights.col]] += weights.data * len(steps)
         coverage = self._coverage(np.isfinite(values))
-        return Mean(
-            np.where(coverage >= self.min_coverage, means.round(9), np.nan), coverage, usual
-        )
+        enough = coverage >= self.least_coverage
+        if self.min_coverage is None:
+            # Coverage alone would throw away the years before a network grew, or after it shrank.
+            enough |= (coverage > 0) & (heaviest <= _HEAVIEST_WHEN_SPREAD)
+        return Mean(np.where(enough, means.round(9), np.nan), coverage, usual / len(values))
 
     def cells(self) -> pd.DataFrame:
         """Return `basin`, `station`, `weight` and the `cell` within the basin, in degrees."""
@@ -113,8 +125,7 @@ class Basins:
         for plane, basins, gauges, thiessen in self._regions:
             own = np.isin(basin, basins)
             weighty = self.weights[np.ix_(gauges, basins)].any(axis=1)
-            whole, cell_of = thiessen.cells(weighty)
-            whole = whole[cell_of[gauges[weighty].searchsorted(gauge[own])]]
+            whole = thiessen.cells(weighty)[gauges[weighty].searchsorted(gauge[own])]
             inside = shapely.intersection(whole, thiessen.basins[basins.searchsorted(basin[own])])
             cells[own] = plane.in_degrees(inside)
         table = pd.DataFrame(
@@ -132,13 +143,13 @@ class Basins:
         kept = np.isfinite(self.rain.values).any(axis=0)
         if not kept.any():
             raise InputError(
-                f"The gauges that report never cover {self.min_coverage:.0%} of a basin; the most "
-                f"is {self.rain.coverage.max():.0%}. Give a lower --min-coverage."
+                f"The gauges that report never cover {self.least_coverage:.0%} of a basin; the "
+                f"most is {self.rain.coverage.max():.0%}. Give a lower --min-coverage."
             )
         notes = [*self.gauges.notes, *self.boundaries.notes]
         if empty := np.compress(~kept, self.names).tolist():
             notes.append(f"Basins that never have enough coverage were left out: {listed(empty)}.")
-        uncovered = f"The gauges that report never cover {self.min_coverage:.0%} of it."
+        uncovered = f"The gauges that report never cover {self.least_coverage:.0%} of it."
         east, north = shapely.get_coordinates(shapely.centroid(self._outlines)).T
         coords = {
             "time": self.gauges.dates,
@@ -189,17 +200,25 @@ class Basins:
         regions = []
         for basins in _neighbouring(self._outlines):
             plane = Plane.around(self._outlines[basins])
-            gauges = np.flatnonzero(plane.distance_km(north, east) < 10_000)
+            gauges = np.flatnonzero(plane.distance_km(north, east) < _QUARTER_OF_THE_GLOBE_KM)
             flat = np.array([plane.flat(outline) for outline in self._outlines[basins]])
             thiessen = Thiessen(plane.points(north[gauges], east[gauges]), flat)
             regions.append(_Region(plane, basins, gauges, thiessen))
         return regions
 
-    def _coverage(self, reporting: np.ndarray) -> FloatArray:
+    def _coverage(self, reporting: BoolArray) -> FloatArray:
         spots = np.unique(np.round(positions_of(self.gauges), 5), axis=1, return_inverse=True)[1]
         if len(set(spots)) < len(spots):
             reporting = pd.DataFrame(reporting.T).groupby(spots).transform("any").to_numpy().T
         return (reporting @ self.weights).round(6).clip(max=1)
+
+
+def _alike(reporting: BoolArray) -> list[IntArray]:
+    """Return the steps at which the same gauges reported, for each pattern that has any."""
+    steps = defaultdict(list)
+    for step in np.flatnonzero(reporting.any(axis=1)):
+        steps[np.packbits(reporting[step]).tobytes()].append(step)
+    return [np.array(alike) for alike in steps.values()]
 
 
 def _neighbouring(outlines: np.ndarray) -> Iterator[IntArray]:
@@ -207,9 +226,8 @@ def _neighbouring(outlines: np.ndarray) -> Iterator[IntArray]:
     east, north = shapely.get_coordinates(shapely.centroid(outlines)).T
     left = np.arange(len(outlines))
     while len(left):
-        close = (
-            Plane(north[left[0]], east[left[0]]).distance_km(north[left], east[left]) < _PLANE_KM
-        )
+        first = Plane(north[left[0]], east[left[0]])
+        close = first.distance_km(north[left], east[left]) < _PLANE_KM
         yield left[close]
         left = left[~close]
 

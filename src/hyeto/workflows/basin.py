@@ -75,7 +75,8 @@ def basin(
     `source` holds the gauges, `stations` their positions if it lacks them, and `reading` the other
     options of `read`. `boundary` is GeoJSON, a Shapefile or a GeoPackage, or a GeoDataFrame or a
     shapely shape. The weights are those of the gauges that reported at each step. A step is missing
-    if less than `min_coverage` (default 0.25) of the basin has its nearest gauge reporting.
+    if less than `min_coverage` of the basin has its nearest gauge reporting. The default is 0.25,
+    or less where no gauge then stands for more than a third of the basin.
     """
     thiessen = Basins.of(read(source, stations=stations, **reading), boundary, min_coverage)
     record = thiessen.record()

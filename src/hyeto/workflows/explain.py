@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from hyeto.forecasting.backtest import Backtest
+from hyeto.records.record import RAIN
 from hyeto.report.page import Section
 
 
@@ -14,14 +15,16 @@ def explanations(backtest: Backtest) -> Iterator[Section]:
     if backtest.fits and decomposition:
         from hyeto.report.components import components_section
 
-        components = history.components(decomposition)
+        parts = history.components(decomposition)
         yield components_section(
-            history.record.dates, history.rain, components, f"Components of {subject}"
+            history.record.dates, history.rain, parts, f"Components of {subject}"
         )
     for fit in backtest.fits:
         if hasattr(fit.estimator, "equations") and fit.leads == (1,):
             from hyeto.report.gmdh import gmdh_section
 
-            of = next((c.component for c in fit.columns if c.component and summed), "mm")
-            title = f"Equations of {subject}" + (f", component {of}" if summed else "")
-            yield gmdh_section(fit.estimator, fit.inputs, f"rain_{of}_anomaly[t+1]", title)
+            title, target = f"Equations of {subject}", RAIN
+            components = [column.component for column in fit.columns if column.component]
+            if summed and components:
+                title, target = f"{title}, component {components[0]}", f"rain_{components[0]}"
+            yield gmdh_section(fit.estimator, fit.inputs, f"{target}_anomaly[t+1]", title)

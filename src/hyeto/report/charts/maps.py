@@ -262,7 +262,8 @@ def _in_degrees(sides: str) -> Callable[[float, Any], str]:
 
 def _fill(axes: Axes, shapes: list[Any], centre: float, **look: Any) -> PathCollection:
     """Draw shapes with their holes, in no more detail than can be seen."""
-    simple = shapely.simplify(unbroken(np.array(shapes), centre), np.ptp(axes.get_ylim()) / 800)
+    unseen = np.ptp(axes.get_ylim()) / 800
+    simple = shapely.simplify(unbroken(np.array(shapes), centre), unseen, preserve_topology=False)
     paths = []
     for shape in shapely.orient_polygons(simple):
         rings = shapely.get_rings(shapely.get_parts(shape))
