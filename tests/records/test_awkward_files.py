@@ -45,6 +45,15 @@ def test_forms_of_daily_rain(read_text, assert_rain, days, header, form):
     assert_rain(read_text(header, *rows(days, form)), days)
 
 
+@pytest.mark.parametrize(
+    "header", ["年月日,降水量(mm)", "Дата,Осадки mm", "wann,mm", "Päivä,Sade (mm)"]
+)
+def test_rain_named_only_by_its_unit_keeps_its_first_rows(read_text, assert_rain, days, header):
+    days = days[:60].copy()
+    days.iloc[:3] = [1.5, 2.5, 3]
+    assert_rain(read_text(header, *rows(days, "{d:%Y/%m/%d},{v}")), days)
+
+
 def test_a_year_of_spreadsheet_day_counts_is_not_years_and_days(read_text):
     record = read_text("date,rain_mm", *(f"{45001 + n},1.5" for n in range(365)))
     assert record.dates[0] == pd.Timestamp("2023-03-16")
@@ -195,6 +204,17 @@ def test_a_total_of_the_month_so_far_is_known_by_its_values(read_text, days):
     so_far = days.groupby(days.index.to_period("M")).cumsum()
     record = read_text("date,rain_mm", *rows(so_far, "{d:%F},{v}"))
     np.testing.assert_allclose(record.values()[1:], days[1:], atol=1e-6)
+
+
+def test_months_that_are_named_as_cumulative(read_text, months):
+    so_far = months.groupby(months.index.year).cumsum()
+    record = read_text("month,cumulative rain (mm)", *rows(so_far, "{d:%Y-%m},{v}"))
+    np.testing.assert_allclose(record.values()[1:], months[1:], atol=1e-6)
+
+
+def test_a_total_among_gauges_is_named_when_it_is_taken(read_text, days):
+    record = read_text("date,A,B,Total", *rows(days, "{d:%F},{v},0,{v}"))
+    assert "'Total' was taken as the rain" in record.notes[0]
 
 
 @pytest.mark.parametrize("period", ["W", "MS"])

@@ -6,7 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from hyeto.records.tables.dialects import DIALECTS
+from hyeto.records.tables import dialects
+from hyeto.records.tables.dialects import DIALECTS, Dialect
 
 NAN = np.nan
 SAMPLES = {
@@ -129,6 +130,25 @@ def test_sample(read_text, name):
 def test_noaa_decimals_are_not_tenths_once_a_spreadsheet_has_saved_them(read_text):
     record = read_text("STATION;NAME;DATE;PRCP", "US1;A;2020-01-01;1,2", "US1;A;2020-01-02;3")
     np.testing.assert_array_equal(record.values(), [1.2, 3])
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+def test_a_new_dialect_is_one_entry(read_text, monkeypatch, separator):
+    new = Dialect(
+        "new",
+        line=r"XX\d\W\d{8}\W",
+        names=("station", "date", "SRA", "WSRA"),
+        rain=("SRA",),
+        unit="0.1 mm",
+        missing=(5555,),
+        flag="W{}",
+        failed="8",
+    )
+    monkeypatch.setattr(dialects, "DIALECTS", (*DIALECTS, new))
+    lines = ["XX1,20200101,15,0", "XX1,20200102,5555,0", "XX1,20200103,7,8"]
+    record = read_text(*(line.replace(",", separator) for line in lines))
+    np.testing.assert_array_equal(record.values(), [1.5, NAN, NAN])
+    assert (record.stations, record.predictors) == (["XX1"], [])
 
 
 def test_a_failed_check_is_a_finding(read_text):

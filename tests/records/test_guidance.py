@@ -92,6 +92,7 @@ def test_a_run_counts_from_the_rain_day_in_which_it_came_out(gauge, column, cloc
     times = (DAYS - pd.Timedelta(days=2)).strftime(f"%Y-%m-%d {clock}")
     table = pd.DataFrame({"date": DAYS, column: times, "rain": rain(1)})
     assert set(read_guidance(table, gauge, day_ends="09:00").data["lead"].data) == {lead}
+    assert "--day-ends" in read_guidance(table, gauge).notes[0]
 
 
 def test_the_latest_run_that_was_out_is_used(gauge):

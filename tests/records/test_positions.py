@@ -29,6 +29,7 @@ def placed(tmp_path):
         "estación;latitud;longitud\nB;-12,201;130,5\n42;-12,25;130,75\n",
         "id,y,x,opened\nB,-12.201,130.5,1990-01-01\n42,-12.25,130.75,2001-05-01\n",
         "site,lat,lon\nB,12°12'3.6\"S,130°30'E\n42,12.25 S,130.75E\n",
+        "site,lat,lon\nB,-12.201,１３０．５\n42,-12.25,130.75\n",  # noqa: RUF001
         "station lat_dd lon_dd\nB -12.201 130.5\n42 -12.25 130.75\n",
         "year,station,lat,lon\n1990,B,-12.201,130.5\n2001,42,-12.25,130.75\n",
     ],

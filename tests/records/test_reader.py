@@ -108,6 +108,8 @@ def test_a_record_passes_through(days, months, assert_rain):
 
 
 def test_options():
+    with pytest.raises(InputError, match=r"--delay -1\. Give a whole number of at least 0"):
+        ReadOptions.of(delay=-1)
     options = ReadOptions.of(missing=-999, station="Kerala", units=None)
     assert options == ReadOptions(missing=("-999",), station=("Kerala",))
 
@@ -120,6 +122,7 @@ def test_options():
         {"units": "buckets"},
         {"encoding": "runes"},
         {"blank": "wet"},
+        {"date_format": 5},
         {"timezone": "Mars/Olympus"},
         {"day_ends": "breakfast"},
         {"issued": "soon"},

@@ -119,6 +119,23 @@ def test_other_units_are_not_assumed_to_be_mm(days, scale, places, unit):
     assert "mm was assumed" in read(days).notes[0]
 
 
+@pytest.mark.parametrize(
+    ("title", "mm"),
+    [
+        ("Rainfall from a 5 inch gauge", 1),
+        ("Rain gauge 30 cm above the ground", 1),
+        ("Rainfall, to the nearest 0.1 mm", 1),
+        ("Rain gauge, with peak intensity in mm/h", 1),
+        ("Rainfall in cm, from a 127 mm gauge", 10),
+        ("Rainfall 2020 (inches)", 25.4),
+    ],
+)
+def test_a_length_in_the_title_is_not_the_unit(read_text, title, mm):
+    record = read_text(title, *table(1.5, 0, header="date;rain"))
+    np.testing.assert_allclose(record.values(), [1.5 * mm, 0])
+    assert "--units" in record.notes[0]
+
+
 def test_tenths_of_a_drizzly_climate_are_not_assumed_to_be_mm(days):
     with pytest.raises(InputError, match=r"--units 0\.1mm"):
         read((days * 5).round())
@@ -180,6 +197,7 @@ def test_the_later_of_two_values_is_kept_and_both_are_reported(read_text):
         (["date,rain", "2020-01-01,0", "2020-01-02,1,5"], "line 3: there are more values"),
         (["date,rain", "2020-01-01,1,5", "2020-01-02,0"], "line 2: there are more values"),
         (["date,rain", "2020-01-01,0", "2020-31-01,1", "2020-01-03,1"], "line 3: '2020-31-01'"),
+        (["date,rain", "2020-0l-01,5", "2020-01-02,1", "2020-01-03,1"], "line 2: '2020-0l-01'"),
         (["date,rain", "13/01/2020,0", "01/14/2020,1", "15/01/2020,1"], "line 3: .* orders"),
         ([*table(1, 2), "9999-01-01;3"], "line 4: the date '9999-01-01'"),
         ([*table(*range(9)), "2202-01-10;3"], "line 11: .* years from the rest"),

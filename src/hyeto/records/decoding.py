@@ -14,7 +14,7 @@ _WESTERN = ["cp1252", "latin_1"]
 def code_page(encoding: str) -> str:
     """Return the usual name of a code page that a user gave."""
     try:
-        return charset_normalizer.utils.iana_name(codecs.lookup(encoding).name)
+        return charset_normalizer.utils.iana_name(codecs.lookup(encoding).name.removesuffix("-sig"))
     except (LookupError, ValueError):
         raise InputError(
             f"--encoding {encoding!r} is not known. Give one such as cp1250, cp1251, gbk or cp932."

@@ -7,6 +7,7 @@ import msgspec
 import pandas as pd
 
 from hyeto.core.errors import InputError
+from hyeto.core.settings import in_words
 
 Step = Literal["day", "month"]
 
@@ -32,16 +33,18 @@ class ReadOptions(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknow
     def of(cls, **options: Any) -> Self:
         """Check options given in Python, where None is unset and one value may stand for a list."""
         given = {name: value for name, value in options.items() if value is not None}
-        for name in given.keys() - set(cls.__struct_fields__):
+        if unknown := [name for name in given if name not in cls.__struct_fields__]:
             known = ", ".join(cls.__struct_fields__)
-            raise InputError(f"There is no reading option called {name!r}. The options: {known}.")
+            raise InputError(f"There is no reading option {unknown[0]!r}. The options: {known}.")
         for name in given.keys() & {"missing", "station"}:
             several = isinstance(given[name], Iterable) and not isinstance(given[name], str)
             given[name] = tuple(map(str, given[name] if several else [given[name]]))
         try:
             return msgspec.convert(given, cls)
         except msgspec.ValidationError as error:
-            raise InputError(f"A reading option is wrong: {error}.") from None
+            name = str(error).rpartition("$.")[2].rstrip("`")
+            option = f"--{name.replace('_', '-')} {given[name]}"
+            raise InputError(f"Cannot use {option}. {in_words(str(error))}.") from None
 
 
 def iso_date(value: Any, option: str) -> pd.Timestamp:
@@ -54,6 +57,6 @@ def iso_date(value: Any, option: str) -> pd.Timestamp:
 
 def month_known_by(issued: pd.Timestamp) -> pd.Timestamp:
     """Return a date in the last month whose total an issue date knows. The 1st names its month."""
-    return (
-        issued if issued.day == 1 or issued.is_month_end else issued - pd.Timedelta(days=issued.day)
-    )
+    if issued.day == 1 or issued.is_month_end:
+        return issued
+    return issued - pd.Timedelta(days=issued.day)

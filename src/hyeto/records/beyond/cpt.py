@@ -81,6 +81,8 @@ def _blocks(text: str) -> Iterator[tuple[dict[str, str], list[Line]]]:
 
 
 class _Block:
+    """The lines under one line of tags."""
+
     def __init__(self, source: str, stem: str, tags: dict[str, str], lines: list[Line]) -> None:
         self.source, self.stem, self.tags, self.lines = source, stem, tags, lines
         if not all(re.fullmatch(r"\d{1,9}", tags.get(tag, "")) for tag in ("nrow", "ncol")):
@@ -146,9 +148,12 @@ class _Block:
             values, missing = np.array(cells, float), float(self.tags.get("missing", "nan"))
         except ValueError as cause:
             raise self.error(line, f"{str(cause)[:80]}. Correct it.") from None
-        is_data = skip and not line[1].startswith("cpt:")
-        gaps = np.abs(values - missing) <= 1e-6 * abs(missing)
-        return np.where(np.isinf(values) | gaps & (is_data | (abs(missing) > 360)), np.nan, values)
+        gaps = np.isinf(values)
+        # A mark such as -1 is also a real latitude or longitude.
+        is_position = not skip or line[1].startswith("cpt:")
+        if not is_position or abs(missing) > 360:
+            gaps |= np.abs(values - missing) <= 1e-6 * abs(missing)
+        return np.where(gaps, np.nan, values)
 
     def period(self, line: Line) -> tuple[int, int]:
         """Return the first and last day of a time such as 1981-06/09 or 1981-12/1982-02."""
@@ -163,8 +168,10 @@ class _Block:
             raise self.error(line, f"{line[1][:40]!r} is not a time such as 1981-06/09.") from None
         if not all(limits.FIRST_YEAR <= int(text[:4]) <= limits.LAST_YEAR for text in texts):
             raise self.error(line, f"the year of {line[1]!r} is out of range. Correct it.")
-        last = last + 12 * (last < first and len(closes) == 2) + 1
-        return int(first.astype("M8[D]").astype(int)), int(last.astype("M8[D]").astype(int)) - 1
+        if last < first and len(closes) == 2:
+            last += 12  # 1981-12/02 ends in the next year.
+        after = last + 1  # The next day, month or year, whichever the text gives.
+        return int(first.astype("M8[D]").astype(int)), int(after.astype("M8[D]").astype(int)) - 1
 
     def error(self, line: Line, message: str) -> InputError:
         return InputError(f"{self.source}, line {line[0]}: {message}")

@@ -47,15 +47,13 @@ def _block(record: Record, period: str, values: FloatArray, tags: str, units: st
     north, east = positions_of(record)
     values, placed = np.nan_to_num(values, nan=_MISSING), np.isfinite(north + east).all()
     if is_grid(record):
-        (souths, rows), (wests, columns) = (
-            np.unique(x, return_inverse=True) for x in (-north, east)
-        )
-        grid = np.full((len(souths), len(wests)), float(_MISSING))
+        ys, rows = np.unique(north, return_inverse=True)
+        xs, columns = np.unique(east, return_inverse=True)
+        grid = np.full((len(ys), len(xs)), float(_MISSING))
         grid[rows, columns] = values
-        shape = (
-            f"cpt:T={period}, cpt:nrow={len(souths)}, cpt:ncol={len(wests)}, cpt:row=Y, cpt:col=X"
-        )
-        lines = [_line("", wests), *map(_line, (f"{-south:z.8g}" for south in souths), grid)]
+        shape = f"cpt:T={period}, cpt:nrow={len(ys)}, cpt:ncol={len(xs)}, cpt:row=Y, cpt:col=X"
+        south_first = [_line(f"{y:z.8g}", row) for y, row in zip(ys, grid, strict=True)]
+        lines = [_line("", xs), *reversed(south_first)]
     else:
         layout = "station" if placed else "index"
         shape = f"cpt:nrow=1, cpt:ncol={len(values)}, cpt:row=T, cpt:col={layout}"

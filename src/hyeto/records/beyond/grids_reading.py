@@ -70,16 +70,19 @@ def _dataset_grids(data: xr.Dataset, source: str, stem: str) -> list[Grid]:
         if {*along, *across} <= set(variable.dims) and variable.dtype.kind in "fiu":
             limits.check_values(source, math.prod(variable.shape))
             others = [dim for dim in variable.dims if dim not in (*along, *across)]
-            for dim in (dim for dim in others if dim not in _MEMBERS and variable.sizes[dim] > 1):
+            if odd := [dim for dim in others if dim not in _MEMBERS and variable.sizes[dim] > 1]:
                 raise InputError(
-                    f"{source}: {name!r} also runs along {dim!r}, which is not a time, a lead or "
-                    "a member. Keep one value of it."
+                    f"{source}: {name!r} also runs along {odd[0]!r}, which is not a time, a lead "
+                    "or a member. Keep one value of it."
                 )
             mean = variable.mean(others) if others else variable
             values = np.asarray(mean.transpose(*along, *across).data, float).reshape(len(first), -1)
             label = "rain" if is_rain(variable) else str(name)
-            about = source, stem or label, label, stated_units(variable)
-            grids.append(Grid.joined([Grid(*about, first, last, started, values, positions)]))
+            units = stated_units(variable)
+            grid = Grid(
+                source, stem or label, label, units, first, last, started, values, positions
+            )
+            grids.append(Grid.joined([grid]))
     if not grids:
         raise InputError(f"{source}: no variable is a map at several times. Give another file.")
     return grids

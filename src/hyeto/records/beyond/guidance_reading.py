@@ -74,8 +74,7 @@ def read_guidance(sources: Any, record: Record, **options: Any) -> Guidance:
 def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> list[Field]:
     monthly = record.step == "month"
     table, dates, runs, used = _dated(table, day.options, monthly, notes)
-    member = [name for name in table.names if re.fullmatch(_MEMBER_COLUMN, fold(name))][:1]
-    member = [name for name in member if _counts_members(table.frame[name])]
+    member = _member_column(table)
     stations = _stations(table, dates, [*used, *member])
     rows = pd.DataFrame({"station": stations.codes, "run": runs.codes})
     rows["member"] = table.frame[member[0]].factorize()[0] if member else 0
@@ -84,9 +83,10 @@ def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> lis
     rows = rows.assign(date=timing.days, start=runs.starts(dates, timing), **timing.clock)
     rows["lead"], rows["run"] = leads_of(runs, timing, day)
     columns = _columns(table, [*used, *member, stations.column or ""], day.options, notes)
-    if timing.clock:
+    if timing.clock or (not monthly and runs.times and runs.times.seconds.any()):
         hint = "" if day.stated else " --day-ends and --timezone give the gauge's own."
-        notes.append(f"{table.source}: guidance was summed into days that end at {day}.{hint}")
+        done = "guidance was summed into" if timing.clock else "runs were assigned to"
+        notes.append(f"{table.source}: {done} days that end at {day}.{hint}")
     rows, columns = _known_in_time(table, rows, columns, runs, notes)
     owners = _owners(table, stations, record, notes)
 
@@ -102,9 +102,7 @@ def _fields(table: Table, record: Record, day: RainDay, notes: list[str]) -> lis
             _check_not_accumulated(table, name, rows, values[:, 0])
         _check_repeats(table, rows.filter([*KEYS, "run", "member", "instant"]), values)
         steps = _by_step(rows, values, timing, total=factor is not None)
-        steps = _summarised(steps.unstack("member")).reset_index().merge(owners, on="station")
-        steps = steps.drop(columns="station").rename(columns={"owner": "station"})
-        fields.append(Field(name, steps.set_index(KEYS), factor is not None))
+        fields.append(Field(name, _summarised(steps, owners), rain=factor is not None))
     return fields
 
 
@@ -125,10 +123,13 @@ def _dated(
     return table, dates, runs_of(table, options, notes), used + about_runs
 
 
-def _counts_members(cells: pd.Series) -> bool:
-    """Tell a column of members' names or numbers from a field that is called "ensemble"."""
-    numbers = read_numbers(cells)
-    return numbers.are_text or not np.nansum(numbers.values % 1)
+def _member_column(table: Table) -> list[str]:
+    """Return the column of members' names or numbers, if any. A field may be called so too."""
+    for name in [name for name in table.names if re.fullmatch(_MEMBER_COLUMN, fold(name))][:1]:
+        numbers = read_numbers(table.frame[name])
+        if numbers.are_text or not np.nansum(numbers.values % 1):
+            return [name]
+    return []
 
 
 def _stations(table: Table, dates: Dates, used: list[str]) -> Stations:
@@ -253,7 +254,10 @@ def _by_step(rows: pd.DataFrame, values: FloatArray, timing: Timing, total: bool
     return steps.where(days[columns].count().ge(needed, axis=0))
 
 
-def _summarised(members: pd.DataFrame) -> pd.DataFrame:
+def _summarised(steps: pd.DataFrame, owners: pd.DataFrame) -> pd.DataFrame:
+    """Return each step's value, or its members' quantiles, at the record's stations."""
+    members = steps.unstack("member")
     values = members.to_numpy(dtype=float)
     summary = member_quantiles(values) if values.shape[1] > 1 else values
-    return pd.DataFrame(summary, members.index).dropna()
+    owned = pd.DataFrame(summary, members.index).dropna().reset_index().merge(owners, on="station")
+    return owned.drop(columns="station").rename(columns={"owner": "station"}).set_index(KEYS)

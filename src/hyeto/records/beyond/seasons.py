@@ -22,10 +22,9 @@ class Season(NamedTuple):
     @classmethod
     def of_initials(cls, text: str) -> Self | None:
         """Return the season of initials such as NDJ; any two or more in a row name only one."""
-        first = _INITIALS.find(text.strip().upper())
-        return (
-            cls(first, len(text.strip())) if first >= 0 and 2 <= len(text.strip()) <= 12 else None
-        )
+        initials = text.strip().upper()
+        known = initials in _INITIALS and 2 <= len(initials) <= 12
+        return cls(_INITIALS.index(initials), len(initials)) if known else None
 
     @classmethod
     def parse(cls, text: object) -> Self:

@@ -1,5 +1,6 @@
 """Fields in CF NetCDF, read slab by slab at the stations' cells alone."""
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -14,7 +15,7 @@ from hyeto.records.climate.cells import find_cells
 from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.record import Record
 
-_SLAB_VALUES = 4_000_000
+_SLAB_VALUES, _SLAB_STEPS = 4_000_000, 1000
 _CALENDARS = {"365_day": "noleap", "366_day": "all_leap"} | {
     name: name for name in ("noleap", "all_leap", "360_day")
 }
@@ -109,9 +110,10 @@ def _at_cells(variable: xr.DataArray, time: str, cells: Mapping[str, IntArray]) 
     """Read the box around the stations once, since a compressed file unpacks whole maps."""
     box = {dim: slice(at.min(), at.max() + 1) for dim, at in cells.items()}
     within = (slice(None), *(at - at.min() for at in cells.values()))
-    steps = max(_SLAB_VALUES // int(np.prod([np.ptp(at) + 1 for at in cells.values()])), 1)
+    box_size = math.prod(side.stop - side.start for side in box.values())
+    steps = int(np.clip(_SLAB_VALUES // box_size, 1, _SLAB_STEPS))
     slabs = []
-    for start in range(0, variable.sizes[time], min(steps, 1000)):
-        slab = variable.variable.isel({time: slice(start, start + min(steps, 1000)), **box}).load()
+    for start in range(0, variable.sizes[time], steps):
+        slab = variable.variable.isel({time: slice(start, start + steps), **box}).load()
         slabs.append(slab.transpose(time, *cells).to_numpy()[within])
     return np.concatenate(slabs).reshape(variable.sizes[time], -1).astype(float)

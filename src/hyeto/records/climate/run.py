@@ -53,6 +53,7 @@ class Run:
         months = step_number("month", year, month, 1)
         if not fields or not len(numbers):
             raise InputError(f"{source}: it holds no field of numbers. Give another file.")
+        # The days that a row covers, which is a fraction if rows come several times a day.
         days: IntArray | float = len(np.unique(numbers)) / len(numbers)
         if len(np.unique(months)) == len(np.unique(numbers)) > 1:
             following = step_number(calendar, year + month // 12, month % 12 + 1, 1)

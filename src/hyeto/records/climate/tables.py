@@ -30,9 +30,9 @@ def table_run(table: Table, record: Record, notes: list[str]) -> Run:
     """Return a table's fields. Without a station column, they serve every station."""
     table, dates, used = date_rows(table, ReadOptions(), notes)
     check_span(table, dates.days, used[0])
-    places = (
-        find_stations(table, dates, used, ReadOptions()) if table.with_role("station") else None
-    )
+    places = None
+    if table.with_role("station"):
+        places = find_stations(table, dates, used, ReadOptions())
     codes = places.codes if places else np.zeros(len(table), int)
     calendar, parts = _calendar(table, dates, codes)
     measures = [name for name in table.with_role(*MEASURE_ROLES) if name not in used]
@@ -51,7 +51,8 @@ def table_run(table: Table, record: Record, notes: list[str]) -> Run:
         own = by_name(record.stations, places.names)
         _check_found(table, stations[own < 0].tolist(), "rows")
     # Each station's rows are moved up beside those of the same date and time.
-    _, first, rows = np.unique([*parts, dates.seconds], True, True, axis=1)
+    times = [*parts, dates.seconds]
+    _, first, rows = np.unique(times, return_index=True, return_inverse=True, axis=1)
     fields, units, rain_column = {}, {}, MODEL_RAIN
     for name in (name for name in measures if read_numbers(table.frame[name]).are_measured):
         values, key = _numbers(table, name), plain_name(name)
@@ -90,7 +91,8 @@ def _calendar(table: Table, dates: Dates, stations: IntArray) -> tuple[str, list
 
 def _numbers(table: Table, name: str) -> FloatArray:
     numbers = read_numbers(table.frame[name])
-    for row in np.flatnonzero(numbers.kinds == Kind.TEXT)[:1]:
+    if (text := numbers.kinds == Kind.TEXT).any():
+        row = int(text.argmax())
         cell = str(table.frame[name].iloc[row])[:40]
         raise table.error(f"{name!r} is {cell!r}, which is not a number. Correct it.", row)
     return without_codes(numbers.values)

@@ -15,6 +15,7 @@ from hyeto.records.tables.table import Table, quoted
 from hyeto.records.tables.units import MM, unit_in
 
 _OTHER_TITLES = "temperat|sunshine|humidity|pressure|discharge|evapora"
+_TAKEN = "was taken as the rain. --rain names another."
 _RATE = r"\b(rate|intensi\w+)\b"
 
 
@@ -37,11 +38,10 @@ def sort_columns(
     free = [name for name in table.with_role(*MEASURE_ROLES) if name not in used]
     # Beside a date column, "mm" is the rain and not the month.
     in_mm = [name for name in matching("mm", table.names) if name not in used]
+    declared = [name for known in table.dialect.rain for name in matching(known, table.names)]
     if options.rain:
         rain = [table.column(options.rain, "--rain")]
-    elif declared := [
-        name for known in table.dialect.rain for name in matching(known, table.names)
-    ]:
+    elif declared:
         rain = declared[:1]
     else:
         named = [name for name in table.with_role("rain") if name in free]
@@ -72,12 +72,14 @@ def _unnamed_rain(
     for names in (table.with_role("rain code"), [*table.with_role("value"), "mm"]):
         hinted = [name for name in names if name in like_rain]
         if len(hinted) == 1 and not (gauges and hinted[0][-1].isdigit()):
+            if gauges:
+                notes.append(f"{table.source}: {hinted[0]!r} {_TAKEN}")
             return hinted
     if filled and 2 * len(weather) < len(filled) and len(like_rain) >= 0.9 * len(filled):
         return filled
     in_mm = [name for name in like_rain if name not in weather and unit_in(name) == MM]
     if len(in_mm) == 1 and role(in_mm[0]) == "other" and not mentions_rain(in_mm[0]):
-        notes.append(f"{table.source}: {in_mm[0]!r} was taken as the rain. --rain names another.")
+        notes.append(f"{table.source}: {in_mm[0]!r} {_TAKEN}")
         return in_mm
     if not filled and len(columns) == 1:
         return list(columns)

@@ -1,6 +1,7 @@
 """Latitudes and longitudes, written as -12.25, 12.25 S or 12°15'S."""
 
 import re
+import unicodedata
 
 import numpy as np
 import pandas as pd
@@ -28,7 +29,7 @@ def read_degrees(cells: pd.Series) -> Numbers:
 
 def degrees_in(text: str) -> float:
     """Return one position in decimal degrees, or NaN."""
-    text = text.replace("\N{MINUS SIGN}", "-").replace("º", "°")
+    text = unicodedata.normalize("NFKC", text.replace("\N{MINUS SIGN}", "-").replace("º", "°"))
     if not (found := len(text) <= _LONGEST and _DEGREES.fullmatch(text)):
         return np.nan
     whole, minutes, seconds = (

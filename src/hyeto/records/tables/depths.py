@@ -174,7 +174,7 @@ class Depths:
         table, dialect = self.table, self.table.dialect
         if dialect.trace is not None:
             self.values[self.values == dialect.trace] = 0
-        self._drop(np.isin(self.values, list(map(float, dialect.missing))), _CODE)
+        self._drop(np.isin(self.values, dialect.missing), _CODE)
         if not dialect.flag:
             return
         pattern = "|".join(dialect.flag.format(name) for name in (re.escape(self.name), VALUE))

@@ -11,7 +11,8 @@ class Dialect:
 
     A table is of this dialect when it has all the `columns`, and the text above its header holds
     `title`. A file with no header is recognised by its first `line`, and gets `names`, and
-    `widths` if it has no separators. Columns are matched whole, in any letter case.
+    `widths` if it has no separators. Columns are matched whole, in any letter case. The
+    first dialect that fits is taken.
     """
 
     name: str = "table"
@@ -23,20 +24,25 @@ class Dialect:
     widths: tuple[int, ...] = ()
     rain: tuple[str, ...] = ()  # The first that is present is taken.
     date: str | None = None
-    date_order: str | None = None
+    date_order: str | None = None  # "dmy" or "mdy", for dates that do not show it.
     station: str | None = None  # Finds the name above the header.
     ignore: str = ""  # Numbers that are not weather.
     unit: str | None = None
     unit_if_whole: str | None = None  # The unit when no value has decimals.
-    trace: float | None = None
-    missing: tuple[str, ...] = ()
+    trace: float | None = None  # The code for a trace.
+    missing: tuple[float, ...] = ()  # Codes for a gap that could pass for rain.
     flag: str | None = None  # The rain's flag column; {} stands for the rain column.
     failed: str | None = None  # Flags that void a value.
     accumulated: str | None = None  # Flags of a total since the last value.
-    day_ends: str | None = None
-    utc: bool = False
-    stamped: str = "end"
+    day_ends: str | None = None  # As "09:00 UTC on the date", or "on the next day".
+    utc: bool = False  # Times that state no zone are in UTC.
+    stamped: str = "end"  # The end of an hourly reading that its time marks.
     revised: bool = False  # Dates come again with checked values.
+
+    def ignored(self, names: Sequence[str]) -> list[str]:
+        """Return the columns that are not weather, the rain's flags among them."""
+        flags = [self.flag.format(f"(?:{rain})") for rain in self.rain if self.flag]
+        return matching("|".join([self.ignore, *flags]), names)
 
 
 _GHCN_CODES = r"W[TV]\d\d|MD..|DA(PR|SF|EV|WM|TN|TX)|DWPR|FMTM|PGTM"
@@ -82,7 +88,7 @@ DIALECTS = (
         rain=("PRCP",),
         ignore="FRSHTT",
         unit="in",
-        missing=("99.99",),
+        missing=(99.99,),
         flag="PRCP_ATTRIBUTES",
         failed="[HI]",
         day_ends="24:00 UTC",

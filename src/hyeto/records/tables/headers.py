@@ -15,6 +15,7 @@ HEAD_ROWS = 300
 _ROWS_UNDER_HEADER = 12
 _NARROW = {0xFF01 + code: 0x21 + code for code in range(94)}  # Full-width ASCII.
 _ROWS_OF_A_TABLE = 60
+_MISTYPED = r"\d{1,4}[-/.]\w{1,3}[-/.]\w{1,5}"
 
 
 class Header(NamedTuple):
@@ -29,16 +30,19 @@ class Header(NamedTuple):
 def header_by_names(rows: Sequence[Row]) -> Header | None:
     """Return the row that names a time column and has times under it."""
     ranked: list[tuple[tuple[int, ...], int, int]] = []
+    stop = len(rows)
     for index, row in enumerate(rows):
-        if ranked and index > ranked[-1][2] + _ROWS_OF_A_TABLE:
+        if index > stop:
             break
         if len(_filled(row)) < 2 or _is_data(row):
             continue
         first = _first_data_row(rows, index)
         if first is not None:
             fits = len(_filled(row)) >= len(_filled(rows[first])) - 2
+            # In order of weight; the last two prefer the row nearest its data, then the earlier.
             rank = (fits, names_rain(row), not _is_units(row), index - first, -index)
             ranked.append((rank, index, first))
+            stop = first + _ROWS_OF_A_TABLE
     return _header(rows, *max(ranked)[1:]) if ranked else None
 
 
@@ -116,7 +120,10 @@ def _first_data_row(rows: Sequence[Row], header: int) -> int | None:
         row = rows[index]
         cells = [row[column] for column in times if column < len(row)] or _filled(row)[:1]
         if len(row) > 1 and any(_is_time(cell, in_parts) for cell in cells):
-            return index
+            # A column named mm may be the rain, and then earlier rows show by their dates alone.
+            if (position := _date_position(row)) is None:
+                return index
+            return next(at for at in below if _date_position(rows[at]) == position)
     return None
 
 
@@ -125,7 +132,8 @@ def _is_time(cell: str, in_parts: bool) -> bool:
         return True
     if in_parts and re.fullmatch(r"\d\d?\W\w{3}|\w{3}\W\d\d?", cell):
         return True
-    return looks_like_date(cell) or bool(re.fullmatch(r"\d{3,14}([.,]\d+)?", cell))
+    # A mistyped date counts too, so that its row is reported and not skipped as part of the header.
+    return looks_like_date(cell) or bool(re.fullmatch(rf"\d{{3,14}}([.,]\d+)?|{_MISTYPED}", cell))
 
 
 def _date_position(row: Row) -> int | None:

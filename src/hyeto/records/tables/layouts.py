@@ -9,7 +9,6 @@ import pandas as pd
 
 from hyeto.records.options import ReadOptions
 from hyeto.records.tables.cells import read_numbers
-from hyeto.records.tables.dialects import matching
 from hyeto.records.tables.matching import closest
 from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, month_named, role
 from hyeto.records.tables.spellings import YEAR, spell_date
@@ -58,10 +57,8 @@ def _month_columns(names: list[str]) -> dict[str, int]:
 def _has_full_dates(table: Table) -> bool:
     for name in table.with_role(*TIME_ROLES, "identifier"):
         cells = table.frame[name].iloc[:20].astype("str").fillna("")
-        if (
-            sum(bool(re.search(YEAR, cell) and spell_date(cell[:10])) for cell in cells)
-            > len(cells) / 2
-        ):
+        dated = [cell for cell in cells if re.search(YEAR, cell) and spell_date(cell[:10])]
+        if len(dated) > len(cells) / 2:
             return True
     return False
 
@@ -134,7 +131,8 @@ def _years_in_titles(table: Table, months: dict[str, int], notes: list[str]) -> 
     years = pd.Series(np.nan, index=table.frame.index)
     is_day = np.isin(read_numbers(table.frame[days[0]]).values, range(1, 32))
     for line, row in table.frame[~is_day].astype("str").fillna("").iterrows():
-        if read_numbers(row[list(months)]).values.clip(1, 1).tolist().count(1) < 3:
+        # A row of totals may hold a number that looks like a year.
+        if np.isfinite(read_numbers(row[list(months)]).values).sum() < 3:
             years[line] = _one_year([" ".join(row)])
     titles = [" ".join(row) for row in reversed(table.above)]
     first = _one_year([table.stem] if re.fullmatch(YEAR, table.stem) else [*titles, table.stem])
@@ -209,7 +207,7 @@ def _spread_elements(table: Table, options: ReadOptions) -> Table:
     blank = "" if frame[values[0]].dtype == "str" else np.nan
     columns, units = {}, {}
     for code, element in enumerate(elements):
-        if element and not matching(table.dialect.ignore, [element]):
+        if element and not table.dialect.ignored([element]):
             columns[element] = frame[values[0]].where(codes == code, blank)
             stated = [
                 frame[name].iloc[np.argmax(codes == code)] for name in table.with_role("unit")

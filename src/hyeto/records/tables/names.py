@@ -93,8 +93,9 @@ def fold(text: str) -> str:
 def role(name: str) -> str:
     """Return what a column of this name holds, or "other"."""
     words = fold(re.sub(r"[(\[].*[)\]]", " ", name[:200])) or fold(name[:200])
-    if not words and any(letter.isalpha() for letter in name):
-        return "other"
+    # Of a name in another script at most its unit is left, and there mm is no month.
+    if words in ("", "mm") and any(letter.isalpha() and not letter.isascii() for letter in name):
+        return "value" if words else "other"
     return next((kind for kind, known in _PATTERNS.items() if known.fullmatch(words)), "other")
 
 

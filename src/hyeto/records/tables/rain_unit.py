@@ -7,12 +7,15 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
+from hyeto.records.days import HOUR_S
 from hyeto.records.tables.cells import Numbers
 from hyeto.records.tables.names import mentions_rain
 from hyeto.records.tables.table import Table
 from hyeto.records.tables.units import Unit, option_unit, unit_in
 
 _ABOUT_UNITS = r"(?i)\b(units?|unidade?|unit[eé]|einheit|eenheid)\b"
+# The size or height of the gauge, as in "a 5 inch gauge, 30 cm above the ground".
+_LENGTH = r"(?i)(?<![\w.,/])(?!0[.,]0?1\D)\d{1,3}([.,]\d+)?[ -]?(mm|cm|in|inch(es)?)\b"
 _MANY_WET = 100
 # Few gauges average more than these, and most records in tenths of a millimetre do.
 _WETTEST_WET_DAY_MM, _WETTEST_MONTH_MM = 25, 300
@@ -30,7 +33,12 @@ def stated_unit(table: Table, name: str, numbers: Numbers, notes: list[str]) -> 
     if dialect.unit_if_whole and _written_whole(table.frame[name]):
         notes.append(f"{table.source}: whole numbers were taken as {dialect.unit_if_whole}.")
         return option_unit(dialect.unit_if_whole)
-    return _unit_in_title(table.title, name)
+    unit = _unit_in_title(table.title, name)
+    if unit and unit.mm < 1 and np.nansum(numbers.values % 1):
+        return None  # Tenths are counted whole, so "to the nearest 0.1 mm" is no unit.
+    if unit and unit.mm != 1:
+        notes.append(f"{table.source}: the title gave the unit, {unit.name}. --units sets another.")
+    return unit
 
 
 def _written_whole(cells: pd.Series) -> bool:
@@ -41,13 +49,15 @@ def _written_whole(cells: pd.Series) -> bool:
 
 
 def _unit_in_title(title: str, column: str) -> Unit | None:
-    lines = title.splitlines()
+    lines = re.sub(_LENGTH, " ", title).splitlines()
     own = [line for line in lines if re.match(rf"\W*{re.escape(column)}\b", line)]
     about = [line for line in lines if mentions_rain(line) or re.search(_ABOUT_UNITS, line)]
     for chosen in (own, about):
         found = {unit_in(cell) for line in chosen for cell in line.split("\t")}
-        # Metres in a title are the station's height.
-        if len(units := {unit for unit in found if unit and unit.mm < 1000}) == 1:
+        # Metres in a title are the station's height, and mm/h is a storm's intensity.
+        units = {unit for unit in found if unit and unit.mm < 1000}
+        units = {unit for unit in units if chosen is own or unit.per_s != HOUR_S}
+        if len(units) == 1:
             return units.pop()
     return None
 

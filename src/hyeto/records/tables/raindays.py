@@ -43,7 +43,7 @@ def sum_to_days(readings: Readings, options: ReadOptions, notes: list[str]) -> R
     daily = pd.DataFrame({"station": stations[starts], "day": days[starts]})
     totals = np.add.reduceat(rows["rain"].to_numpy(), starts).round(9)
     complete = np.logical_and.reduceat(whole, starts)
-    if not complete.any():
+    if not complete.any() and rows["rain"].notna().any():
         raise InputError(
             f"{readings.source}: readings come about every {readings.interval_s / 60:g} minutes, "
             "but no day has all of them, so no day has a total. Give a longer or a daily record."

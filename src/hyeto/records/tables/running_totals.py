@@ -35,7 +35,7 @@ def rises_of_total(
     totals, days = values[order], timing.days[order]
     rises = np.diff(totals, prepend=np.nan)
     rises[1:][(np.diff(stations[order]) != 0) | (np.diff(times[order]) == 0)] = np.nan
-    if not _is_total(totals, rises, expected=named or bool(clock)):
+    if not _is_total(totals, rises, named, logged=bool(clock)):
         return None
     if timing.interval_s == DAY_S:
         rises[1:][np.diff(days) > 1] = np.nan
@@ -64,16 +64,17 @@ def _often_stops(values: FloatArray, stations: IntArray) -> bool:
     return bool(np.count_nonzero(wet & (head[1:] == 0)) > _MOST_FALLS * np.count_nonzero(wet))
 
 
-def _is_total(totals: FloatArray, rises: FloatArray, expected: bool) -> bool:
-    """A total is `expected` of a logger, or by its name. Other columns need more to show it."""
+def _is_total(totals: FloatArray, rises: FloatArray, named: bool, logged: bool) -> bool:
+    """Judge by the changes after rain. A name or a logger makes a total likely beforehand."""
     changes = rises[1:][(totals[:-1] > 0) & np.isfinite(rises[1:])]
     ups, falls = np.count_nonzero(changes > _ROUNDING), np.count_nonzero(changes < -_ROUNDING)
     # Days that share a week's or a month's rain evenly hold still too, but fall as often as rise.
-    fewest_ups = 3 if expected else 10 + 2 * falls
+    fewest_ups = 3 if named or logged else 10 + 2 * falls
     return bool(
         len(changes) >= _FEWEST_STEPS
         and falls <= _MOST_FALLS * len(changes)
-        and fewest_ups <= ups <= (1 - _LEAST_STILL) * len(changes) - falls
+        and ups >= fewest_ups
+        and (named or len(changes) - ups - falls >= _LEAST_STILL * len(changes))
     )
 
 

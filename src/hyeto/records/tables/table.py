@@ -12,7 +12,7 @@ import pandas as pd
 
 from hyeto.core.arrays import BoolArray
 from hyeto.core.errors import InputError
-from hyeto.records.tables.dialects import Dialect, matching, recognise
+from hyeto.records.tables.dialects import Dialect, recognise
 from hyeto.records.tables.matching import closest
 from hyeto.records.tables.names import mentions_rain, role
 
@@ -60,7 +60,7 @@ class Table:
 
     @cached_property
     def _roles(self) -> dict[str, str]:
-        ignored = matching(self.dialect.ignore, self.names)
+        ignored = self.dialect.ignored(self.names)
         roles = {name: role(name) for name in self.names if name not in ignored}
         for name in [name for name, kind in roles.items() if kind == "station"]:
             # "North gauge" or "Central Station" may head that gauge's readings.

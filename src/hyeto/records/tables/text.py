@@ -51,7 +51,7 @@ def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Tabl
     if not any(line.strip() for line in head):
         raise NoTableError(f"{source}: the file is empty. Export or download it again.")
     if dialect := recognise_line(head[0]):
-        frame = _declared(_Body(content, 0, 1, source), dialect)
+        frame = _declared(_Body(content, 0, 1, source), head[0], dialect)
         return Table(source, stem, frame, known_dialect=dialect)
     separator, rows, header = _find_header(head, source)
     body = _Body(content, lines[header.first].start(), header.first + 1, source)
@@ -230,11 +230,16 @@ def _check_quotes(text: str, line: int, source: str) -> None:
         raise InputError(f"{source}, line {line}: a quotation mark is never closed. Remove it.")
 
 
-def _declared(body: _Body, dialect: Dialect) -> pd.DataFrame:
+def _declared(body: _Body, first_line: str, dialect: Dialect) -> pd.DataFrame:
     """Read a file with no header, whose columns the dialect declares."""
-    if not dialect.widths:
-        frame = _separated(body, ",", len(dialect.names), {})
-        return name_columns(frame, list(dialect.names), body.source)
-    lines = body.lines()
-    edges = zip(dialect.names, pairwise(accumulate(dialect.widths, initial=0)), strict=True)
-    return pd.DataFrame({name: lines.str.slice(*edge).str.strip() for name, edge in edges})
+    names = list(dialect.names)
+    if dialect.widths:
+        lines, edges = body.lines(), pairwise(accumulate(dialect.widths, initial=0))
+        columns = [lines.str.slice(*edge).str.strip() for edge in edges]
+        return pd.DataFrame(dict(zip(names, columns, strict=True)))
+    separator = next((mark for mark in _SEPARATORS if mark in first_line), " ")
+    if separator == " ":
+        frame = aligned_frame(body.lines(), len(names), first_line, body.source)
+    else:
+        frame = _separated(body, separator, len(names), {})
+    return name_columns(frame, names, body.source)
