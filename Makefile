@@ -2,6 +2,8 @@ PYTHON ?= python3
 NEWEST ?= $(PYTHON)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.lock --editable
+# pip compiles what it installs, but not an editable package, which would slow every start.
+COMPILE := $(BIN)/python -m compileall -q src
 
 .PHONY: demo install test test-packaging lock
 
@@ -30,8 +32,10 @@ $(BIN)/python:
 
 .venv/.hyeto: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) .
+	$(COMPILE)
 	touch $@
 
 .venv/.hyeto-test: pyproject.toml requirements.lock | $(BIN)/python
 	$(INSTALL) '.[test]'
+	$(COMPILE)
 	touch $@ .venv/.hyeto

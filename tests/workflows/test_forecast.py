@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -149,3 +152,16 @@ def test_a_rerun_without_a_report_leaves_none_that_tells_of_older_tables(tmp_pat
     assert report.exists()
     result.write(tmp_path, report=False)
     assert not report.exists()
+
+
+def test_a_recipe_s_variable_that_the_record_lacks_is_named():
+    recipe = hyeto.Recipe(model="linear", inputs=("pressure", "nino34", "rain[t]"))
+    notes = hyeto.forecast(weather(100), recipe=recipe).notes
+    assert "The recipe was made with nino34, which this run lacks." in notes
+
+
+def test_the_default_forecast_loads_none_of_the_slow_libraries():
+    script = "import sys, hyeto; hyeto.forecast(hyeto.example('wichita')); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "hyeto.models.hurdle.committee" in loaded
+    assert not {"sklearn", "scipy.stats", "jax", "numba", "xgboost", "matplotlib"} & set(loaded)

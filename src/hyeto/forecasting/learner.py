@@ -7,7 +7,6 @@ from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import clone
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import FitError, InputError
@@ -15,7 +14,7 @@ from hyeto.distribution import Distribution
 from hyeto.features.history import History, Target
 from hyeto.features.inputs import Inputs, Style
 from hyeto.features.table import Column, Table
-from hyeto.models.base import Regressor
+from hyeto.models.method import Method, unfitted
 from hyeto.records.record import RAIN
 
 # Leads up to each of these share a fit, so that far ones, nearly all noise, cannot blur near ones.
@@ -57,7 +56,11 @@ class Learner:
     @property
     def _learns_mm(self) -> bool:
         """Whether y is the depth itself."""
-        return getattr(self.estimator, "learns_mm", not isinstance(self.estimator, Regressor))
+        return getattr(self.estimator, "learns_mm", not isinstance(self.estimator, Method))
+
+    def _takes(self, setting: str) -> bool:
+        """Say whether the estimator is told this of the table. A user's may use the name too."""
+        return isinstance(self.estimator, Method) and hasattr(self.estimator, setting)
 
     def fit(self, history: History, target: Target, until: int) -> Self:
         learner = replace(self, until=until, length=target.length)
@@ -99,10 +102,9 @@ class Learner:
         usable = ~np.isnan(y).all(axis=1)
         if np.count_nonzero(~np.isnan(y), axis=0).min() < 5:
             raise FitError(f"too few values lie {leads[-1]} steps after the start to learn from")
-        table, estimator = self._table(history, leads), clone(self.estimator)
-        if isinstance(estimator, Regressor):
-            layout = {"window": table.window, "roles": tuple(c.role for c in table.columns)}
-            estimator.set_params(**{k: v for k, v in layout.items() if hasattr(estimator, k)})
+        table = self._table(history, leads)
+        layout = {"window": table.window, "roles": tuple(column.role for column in table.columns)}
+        estimator = unfitted(self.estimator, **{k: x for k, x in layout.items() if self._takes(k)})
         with _failures_named():
             estimator.fit(table.values[origins[usable]], y[usable] if shared else y[usable, 0])
         return Fit(estimator, leads, table.columns)
@@ -129,7 +131,7 @@ class Learner:
 
     def _table(self, history: History, leads: tuple[int, ...]) -> Table:
         style: Style = "standard" if self.gives_distribution else "natural"
-        if isinstance(self.estimator, Regressor) and hasattr(self.estimator, "window"):
+        if self._takes("window"):
             style = "window"
         table = self.inputs.table(history, Target(leads, self.length), self.until, style)
         if self.component:

@@ -4,8 +4,6 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from sklearn.base import clone
-
 from hyeto.core.errors import InputError
 from hyeto.decompose.catalog import DECOMPOSITIONS
 from hyeto.features.inputs import Inputs
@@ -19,6 +17,7 @@ from hyeto.forecasting.points import ComponentSum, Persistence
 from hyeto.forecasting.pooling import Pooled
 from hyeto.forecasting.recipe import Recipe
 from hyeto.models.hurdle.censored import CensoredRegression
+from hyeto.models.method import settings_of, unfitted
 
 
 class Support(NamedTuple):
@@ -116,6 +115,6 @@ def _blend(estimators: list[Any], inputs: Inputs, seed: int) -> Blend:
 
 def _seeded(estimator: Any, seed: int) -> Any:
     """Return a copy in which every `random_state` left unset is the run's seed."""
-    settings = estimator.get_params()
+    settings = settings_of(estimator)
     unset = [k for k, value in settings.items() if k.endswith("random_state") and value is None]
-    return clone(estimator).set_params(**dict.fromkeys(unset, seed))
+    return unfitted(estimator, **dict.fromkeys(unset, seed))

@@ -1,6 +1,6 @@
 """Turning a command's arguments into a record, models and a request."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import starmap
 from os import PathLike
@@ -15,6 +15,7 @@ from hyeto.core.cluster import connected
 from hyeto.core.errors import InputError
 from hyeto.core.settings import in_words
 from hyeto.features.history import MAX_LEAD
+from hyeto.features.inputs import ALWAYS_KEPT
 from hyeto.features.lags import parse_lags
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe, Request
@@ -73,41 +74,58 @@ class Job:
             "boundary": boundary,
         }
         given = tuple(name for name, value in files.items() if listed(value))
-        forgotten = [f"--{name}" for name in first.given if name not in given]
+        lags = None if lags is None else parse_lags(lags)
         shared = {"given": given, "forecast": request, "reader": options, "seed": seed}
-        shared["lags"] = None if lags is None else parse_lags(lags)
-        models = [Model(m.name, _changed(m.recipe, **shared), m.regressor) for m in models]
+        models = [
+            replace(each, recipe=_changed(each.recipe, lags=lags, **shared)) for each in models
+        ]
+        # A bad spec, or a scheduler that cannot be reached, is reported before a long read.
         for each in models:
             each.forecaster()
         if scheduler is not None:
             with connected(scheduler):
-                pass  # One that cannot be reached is reported before a long read.
+                pass
 
         issued = None if issued is None else iso_date(issued, "--issued")
-        beyond = {"stations": stations, "predictors": predictors}
-        record = read(source, issued=issued, **beyond, **msgspec.to_builtins(options))
+        reading = msgspec.to_builtins(options)
+        record = read(source, issued=issued, stations=stations, predictors=predictors, **reading)
         check_age(record, max_age, issued)
-        if boundary is not None:
-            from hyeto.spatial.areal import Basins
-
-            record = Basins.of(record, boundary, min_coverage).record_with_predictors()
-        elif min_coverage is not None:
-            raise InputError("--min-coverage is about basins. Add --boundary FILE.")
-        if sources := [
-            each.to_frame() if isinstance(each, pd.Series) else each for each in listed(guidance)
-        ]:
-            known = read_guidance(sources, record, **msgspec.to_builtins(options))
-            record = replace(record, guidance=known, sources=record.sources + known.sources)
+        record = _with_guidance(_over_basins(record, boundary, min_coverage), guidance, reading)
         if request.lead > MAX_LEAD[record.step]:
             raise InputError(
                 f"Cannot use --lead {request.lead}: forecasts go at most {MAX_LEAD[record.step]} "
                 f"{record.step}s ahead."
             )
-        if forgotten:
-            note = f"The recipe was made with {' and '.join(forgotten)}, which this run lacks."
-            record = replace(record, notes=(note, *record.notes))
+        record = replace(record, notes=(*_lacking(first, given, record), *record.notes))
         paths = tuple(Path(each) for _, each in recipes if not isinstance(each, Recipe))
         return cls(record, _named_apart(models), request, record.sources + paths, scheduler)
+
+
+def _over_basins(record: Record, boundary: Any, min_coverage: float | None) -> Record:
+    if boundary is None:
+        if min_coverage is not None:
+            raise InputError("--min-coverage is about basins. Add --boundary FILE.")
+        return record
+    from hyeto.spatial.areal import Basins
+
+    return Basins.of(record, boundary, min_coverage).record_with_predictors()
+
+
+def _with_guidance(record: Record, guidance: Several, reading: Mapping[str, Any]) -> Record:
+    sources = [x.to_frame() if isinstance(x, pd.Series) else x for x in listed(guidance)]
+    if not sources:
+        return record
+    known = read_guidance(sources, record, **reading)
+    return replace(record, guidance=known, sources=record.sources + known.sources)
+
+
+def _lacking(recipe: Recipe, given: Sequence[str], record: Record) -> Iterator[str]:
+    """Say which of the files and variables that a recipe was made with are absent from this run."""
+    absent = [f"--{name}" for name in recipe.given if name not in given]
+    known = ("rain", "wet_", *record.predictors, *ALWAYS_KEPT)
+    absent += [name for name in recipe.inputs or () if not name.startswith(known)]
+    if absent:
+        yield f"The recipe was made with {' and '.join(absent)}, which this run lacks."
 
 
 def listed(value: Several) -> list[Any]:

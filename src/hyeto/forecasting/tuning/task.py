@@ -18,7 +18,7 @@ from hyeto.forecasting.catalog import MODELS
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe
 from hyeto.forecasting.tuning.folds import Folds, Strand
-from hyeto.models.base import Scale
+from hyeto.models.scale import Scale
 from hyeto.models.shallow.screening import strongest_inputs
 from hyeto.optimize.trials import Candidate
 from hyeto.records.record import RAIN

@@ -5,19 +5,18 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import expit, ndtr, ndtri
 
 from hyeto.core.arrays import FloatArray
 from hyeto.distribution import WET_LEVELS, Distribution
-from hyeto.models.base import Regressor, Scale
+from hyeto.models.method import Method
+from hyeto.models.scale import Scale
 
 _SCORES = ndtri(np.append(np.maximum(WET_LEVELS, 0.002), Distribution.MEAN_OF_TAIL))
-_EITHER_FLOAT = [np.float64, np.float32]  # A network's pooled rows are too many to copy wider.
 
 
 @dataclass(repr=False, eq=False)
-class HurdleModel(Regressor, ABC):
+class HurdleModel(Method, ABC):
     """Models y that is 0 when dry and, with nothing to go on, a unit exponential when wet.
 
     `roles` labels each column of X. Those labelled `odds`, one per column of y, hold the usual
@@ -31,33 +30,26 @@ class HurdleModel(Regressor, ABC):
     shares_leads: ClassVar[bool] = True
     gives_distribution: ClassVar[bool] = True
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        inputs, _ = self._training_rows(X, np.zeros(np.shape(X)[0]), dtype=_EITHER_FLOAT)
-        depth = np.asarray(y, float).reshape(len(inputs), -1)
-        self.single_, self.leads_ = np.ndim(y) == 1, depth.shape[1]
-        roles = np.array(self.roles or ["state"] * inputs.shape[1])
+    def fit(self, X: FloatArray, y: FloatArray) -> Self:
+        depth = np.asarray(y, float).reshape(len(X), -1)
+        self.leads_ = depth.shape[1]
+        roles = np.array(self.roles or ["state"] * X.shape[1])
         self.is_odds_ = roles == "odds"
         self.roles_ = roles[~self.is_odds_]
-        scale = Scale.of(inputs[:, ~self.is_odds_])
+        scale = Scale.of(X[:, ~self.is_odds_])
         self.scale_ = Scale(scale.mean, np.hypot(scale.spread, self.least_spread))
         score = np.where(depth > 0, -ndtri(np.exp(-np.clip(depth, 1e-6, 30))), np.nan)
-        self._fit(*self._split(inputs), np.sign(depth), score)
+        self._fit(*self._split(X), np.sign(depth), score)
         return self
 
-    def predict_distribution(self, X: ArrayLike) -> list[Distribution]:
+    def predict_distribution(self, X: FloatArray) -> list[Distribution]:
         distributions = []
-        for log_odds, mean, spread in zip(
-            *self._predict(*self._split(self._new_rows(X))), strict=True
-        ):
+        for log_odds, mean, spread in zip(*self._predict(*self._split(X)), strict=True):
             scores = np.clip(mean[:, None] + spread[:, None] * _SCORES, -6, 6)
             depth = -np.log(ndtr(-scores))
             p_dry = expit(-log_odds.astype(float))
             distributions.append(Distribution.from_knots(p_dry, depth))
         return distributions
-
-    def predict(self, X: ArrayLike) -> FloatArray:
-        means = np.column_stack([each.mean() for each in self.predict_distribution(X)])
-        return means[:, 0] if self.single_ else means
 
     def completed(self, X: FloatArray) -> FloatArray:
         """Return X with the training mean in place of NaN."""

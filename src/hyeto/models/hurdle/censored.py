@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit, logit
 
 from hyeto.core.arrays import FloatArray
 from hyeto.distribution import WET_LEVELS, Distribution
-from hyeto.models.base import Regressor, Scale
+from hyeto.models.method import Method
+from hyeto.models.scale import Scale
 
 POWER = 2 / 3
 # Ridge penalties on standardised columns, by role. Other columns are not read.
@@ -21,11 +20,11 @@ _HALF_LIFE_ROWS = 900
 
 
 @dataclass(repr=False, eq=False)
-class CensoredRegression(Regressor):
+class CensoredRegression(Method):
     """Depth to the power 2/3 is logistic, and whatever falls below zero is dry.
 
     Its centre and log spread are both linear in the guidance, so a heavy forecast carries
-    through without the flattening of a seasonal scale. y is in mm.
+    through without the flattening of a seasonal scale. It learns depths in mm.
     """
 
     roles: tuple[str, ...] = ()
@@ -33,10 +32,11 @@ class CensoredRegression(Regressor):
     gives_distribution: ClassVar[bool] = True
     learns_mm: ClassVar[bool] = True
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        inputs, depth = self._training_rows(X, y)
-        self.scale_, self.unit_ = Scale.of(inputs), float(np.std(depth**POWER)) or 1.0
-        (centre, spread), penalties = self._designs(inputs)
+    def fit(self, X: FloatArray, depth: FloatArray) -> Self:
+        from scipy.optimize import minimize
+
+        self.scale_, self.unit_ = Scale.of(X), float(np.std(depth**POWER)) or 1.0
+        (centre, spread), penalties = self._designs(X)
         target, wet, split = depth**POWER / self.unit_, depth > 0, centre.shape[1]
 
         # Weather models are upgraded every year or so, and their errors change with them.
@@ -55,8 +55,8 @@ class CensoredRegression(Regressor):
         self.weights_ = minimize(loss, 0 * penalties, jac=True, method="L-BFGS-B").x
         return self
 
-    def predict_distribution(self, X: ArrayLike) -> list[Distribution]:
-        (centre, spread), _ = self._designs(self._new_rows(X))
+    def predict_distribution(self, X: FloatArray) -> list[Distribution]:
+        (centre, spread), _ = self._designs(X)
         middle = centre @ self.weights_[: centre.shape[1]]
         width = np.exp(np.clip(spread @ self.weights_[centre.shape[1] :], -8, 3))
         p_rain = np.clip(expit(middle / width), 1e-6, 1 - 1e-6)

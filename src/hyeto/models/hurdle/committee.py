@@ -38,7 +38,7 @@ class Committee(HurdleModel):
         X *= self.emphasis_
         known = np.stack([odds, wet, score, ~np.isnan(wet), ~np.isnan(score)], axis=1)
         # Few rows get few updates, which keeps noise out, unless there is plainly a signal.
-        updates = max(self.epochs * len(X) // _BATCH + 1, 150 * telling.any())
+        updates = max(self.epochs * len(X) // _BATCH + 1, 150 if telling.any() else 0)
         self._train(X, np.nan_to_num(known).astype(X.dtype), updates)
 
     def _train(self, X: FloatArray, known: FloatArray, updates: int) -> None:
