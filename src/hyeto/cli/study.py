@@ -9,11 +9,12 @@ from typer import Argument, Option
 
 import hyeto
 from hyeto.cli.options import Files, Jobs, Seed, basins, reading
-from hyeto.cli.running import command
+from hyeto.cli.running import command, resumable
 
 
 @command(basins, reading)
 def study(
+    context: typer.Context,
     name: Annotated[
         Literal["orca", "whale", "wavelet", "bat", "gmdh"],
         Argument(case_sensitive=False, help="The paper."),
@@ -36,6 +37,20 @@ def study(
         list[Path] | None,
         Option(metavar="FILE", help="For bat: reanalysis, if FILE lacks the fields. Repeatable."),
     ] = None,
+    historical: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="For bat: a climate model's run over the observed years."),
+    ] = None,
+    future: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="For bat: that model's future, to project. Repeatable."),
+    ] = None,
+    field: Annotated[
+        list[str] | None, Option(metavar="NAME", help="For bat: use only this field. Repeatable.")
+    ] = None,
+    period: Annotated[
+        str | None, Option(metavar="YEARS", help="For bat: the future years, such as 2041-2070.")
+    ] = None,
     test_from: Annotated[
         str | None,
         Option(metavar="DATE", help="The first date to test on. Default: as the study splits."),
@@ -44,9 +59,16 @@ def study(
     jobs: Jobs = None,
     **options: Any,
 ) -> Any:
-    """Run a paper's experiment on your record, and say which of its claims hold."""
-    effort = {"full": full, "budget": budget, "repeats": repeats, "jobs": jobs}
-    options |= {"test_from": test_from, "seed": seed, "announce": partial(typer.echo, err=True)}
-    return hyeto.study(
-        name, files, model, optimizer=optimizer, guidance=guidance, **effort, **options
-    )
+    """Run a paper's experiment on your record, and say which of its claims hold.
+
+    With --out, the same command resumes the searches of a study that was stopped.
+    """
+    out = context.params["out"]
+    options |= {"guidance": guidance, "historical": historical, "future": future}
+    options |= {"field": field, "period": period, "test_from": test_from, "seed": seed}
+    options |= {"full": full, "budget": budget, "repeats": repeats, "jobs": jobs}
+    announce = partial(typer.echo, err=True)
+    with resumable(out):
+        return hyeto.study(
+            name, files, model, optimizer=optimizer, checkpoint=out, announce=announce, **options
+        )

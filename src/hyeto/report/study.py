@@ -1,25 +1,23 @@
 """The report of `hyeto study`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import pandas as pd
-from matplotlib.figure import Figure
 
-from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY
+from hyeto.forecasting.protocols import CAUSAL, WHOLE_SERIES
 from hyeto.records.record import Record
 from hyeto.report import study_words, words
-from hyeto.report.charts.axes import in_percent, named_rows
+from hyeto.report.charts import studies as charts
+from hyeto.report.charts.downscaling import projected_change
 from hyeto.report.charts.record import autocorrelation
 from hyeto.report.findings import record_section
-from hyeto.report.page import Block, Chart, Page, Section, Table
+from hyeto.report.page import Block, Page, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS
-from hyeto.report.stations import renamed, titled
-from hyeto.report.study_words import METRICS, REPORTED, Paper
-from hyeto.report.style import BLUE, GREY, INK, ORANGE, WIDE
+from hyeto.report.stations import MOST_CHARTED, renamed, where
+from hyeto.report.study_words import METRICS, Study
 
 _MOST_SECTIONS = 6
-_FLOOR = -0.5
 _JUDGING = (
     "A claim held if its whole 95% interval is on its side, and is contradicted if it is all on "
     "the other. Otherwise it is not shown, which does not make it false. Forecasts are judged on "
@@ -32,39 +30,35 @@ _ON_THE_NORMAL = (
     "The drifting normal is those values alone, so only a gain over it is the model's own."
 )
 _PROTOCOLS = {
-    "causal": "knows only the past, and is the result",
-    "whole-series": "decomposes the test years along with the rest",
-    "shuffled": "learns from steps on both sides of those scored",
-    "picked-on-test": "keeps the settings that score best on the test years",
-    "monthly-means": "scores the twelve calendar months' means, which climatology also knows",
-    "reported": "is the paper's figure, on its own data",
+    CAUSAL: "knows only the past, and is the result",
+    WHOLE_SERIES: "decomposes the test years along with the rest",
+    study_words.SHUFFLED_FOLDS: "learns from steps on both sides of those scored",
+    study_words.PICKED_ON_FOLDS: "also reports a search's winner on the folds that picked it",
+    study_words.SHUFFLED_ROWS: "scores a random fifth of the rows in one table of the stations",
+    study_words.ROWS_BY_DATE: "scores the test years in that table",
+    study_words.PICKED_ON_TEST: "keeps the settings that score best on the test years",
+    study_words.MONTHLY_MEANS: "scores the twelve months' means, which climatology also knows",
+    study_words.REPORTED: "is the paper's figure, on its own data",
 }
 
 
-def study_page(
-    name: str,
-    paper: Paper,
-    record: Record,
-    test_from: pd.Timestamp,
-    tables: Mapping[str, pd.DataFrame],
-    pages: Mapping[str, Page],
-    verdicts: Sequence[str],
-    notes: Sequence[str],
-) -> Page:
+def study_page(study: Study, pages: Mapping[str, Page], mapped: Record | None) -> Page:
     """Return the claims, the scores under each protocol, and then each part's own figures."""
+    tables, record = study.tables, study.record
     claims = pd.DataFrame(study_words.claim_columns(tables["claims"]))
+    own = {"folds": _folds, "anova": _anova, "projection": _projection, "settings": _settings}
     sections = [
         Section("The claims", [_JUDGING, Table("Each claim, under the honest protocol.", claims)]),
-        _protocols(tables["scores"], paper.metric),
-        *([_anova(tables["anova"])] if "anova" in tables else []),
-        *([_settings(tables["settings"])] if "settings" in tables else []),
+        _protocols(tables["scores"], study.paper.metric),
+        *(section(tables[stem]) for stem, section in own.items() if stem in tables),
+        *([_maps(mapped, tables["places"])] if mapped else []),
         *(section for part, page in pages.items() for section in _part(part, page, record)),
         Section("What past rain says of the next", [autocorrelation(record)], folded=True),
         record_section(record),
     ]
-    span = words.period(test_from, record.dates[-1], record.step)
-    subtitle = f"After {paper.credit}. Tested on {span}."
-    return Page(titled(f"The {name} study", record.stations), verdicts, notes, sections, subtitle)
+    span = words.period(study.test_from, record.dates[-1], record.step)
+    subtitle = f"After {study.paper.credit}. Tested on {span}."
+    return Page(study.title, study_words.verdicts(study), study.notes, sections, subtitle)
 
 
 def _protocols(scores: pd.DataFrame, metric: str) -> Section:
@@ -73,7 +67,7 @@ def _protocols(scores: pd.DataFrame, metric: str) -> Section:
     shown = pd.DataFrame(study_words.score_columns(scores, metric))
     blocks: list[Block] = [
         f"Of the protocols, {meanings}.",
-        _score_chart(study_words.nearest_means(scores, metric), METRICS[metric]),
+        charts.protocol_bars(study_words.nearest_means(scores, metric), METRICS[metric]),
         WHAT_SKILL_IS,
         *([_ON_THE_NORMAL] if (scores["model"] == study_words.NORMAL).any() else []),
         Table("The nearest lead, averaged over stations. scores.csv has every lead.", shown),
@@ -81,41 +75,60 @@ def _protocols(scores: pd.DataFrame, metric: str) -> Section:
     return Section("Scored honestly, and as the paper did", blocks)
 
 
-def _score_chart(means: pd.DataFrame, metric: str) -> Chart:
-    # A part that ran at fewer stations cannot be set beside the rest.
-    alike = (means["stations"] == means["stations"].max()) | (means["protocol"] == REPORTED)
-    data = means[alike].dropna(subset="score").drop_duplicates(["model", "protocol"])
-    colours = {CAUSAL: BLUE, CLIMATOLOGY: GREY, REPORTED: INK}
-
-    def draw() -> Figure:
-        figure, axes = named_rows(["model"] * len(data), f"{metric}: 1 is perfect")
-        figure.set_figwidth(WIDE)
-        axes.set_yticks(range(len(data)), [words.label(name, 48, 1) for name in data["model"]])
-        ends = data["score"].clip(lower=_FLOOR)
-        axes.barh(
-            range(len(data)), ends, 0.62, color=[colours.get(p, ORANGE) for p in data.protocol]
-        )
-        for row, (score, protocol) in enumerate(zip(data["score"], data["protocol"], strict=True)):
-            text = f"{words.number(score)} {protocol}"
-            axes.text(max(score, 0) + 0.02, row, text, va="center", fontsize="small")
-        axes.axvline(0, color=INK, linewidth=0.8)
-        axes.set_xticks([_FLOOR, 0, 0.5, 1])
-        axes.set_xlim(min(ends.min(), 0) - 0.02, 1.75)
-        return figure
-
-    caption = (
-        "Blue is the result. Orange is scored in the paper's way, and black is the paper's own."
+def _folds(folds: pd.DataFrame) -> Section:
+    kept = folds.loc[folds["kept"], "folds"].iloc[0]
+    how = (
+        "As in the paper, the first optimizer picked the inputs and settings with the least RMSE "
+        f"on K shuffled folds, and K = {kept} scored best. The folds were dealt from the training "
+        "years, so the test years can judge each winner honestly."
     )
-    return Chart("protocols", caption, draw, data, "The score under each protocol")
+    return Section("The search on shuffled folds", [how, charts.score_by_folds(folds)])
+
+
+def _maps(mapped: Record, places: pd.DataFrame) -> Section:
+    nearest = where(places, lead=1).groupby("model", sort=False)[["rmse", "nse"]].mean()
+    shown = {
+        "Winner of": list(nearest.index),
+        "RMSE (mm)": [words.number(rmse) for rmse in nearest["rmse"]],
+        "NSE": [words.number(nse, 3) for nse in nearest["nse"]],
+    }
+    how = (
+        "The best candidate of each optimizer was trained again at every place, with its "
+        "neighbours' rain among the inputs. The mean of its forecast is scored on the test years."
+    )
+    table = Table("Means over the places. places.csv has each one.", pd.DataFrame(shown))
+    maps = charts.rmse_map(mapped, places), charts.nse_map(mapped, places)
+    return Section("Across the map", [how, *maps, table])
+
+
+def _projection(projection: pd.DataFrame) -> Section:
+    years = where(projection, month=0)
+    shown = {
+        "Station": list(years["station"]),
+        "Run": list(years["run"]),
+        "Years": list(years["years"]),
+        "Change in mean": [words.percent(share, 1) for share in years["change"]],
+        "Sampling noise": [words.percent(share, 1) for share in years["noise"]],
+        "Outside training range": [words.percent(share) for share in years["outside_training"]],
+    }
+    caption = (
+        f"{years['model'].iloc[0]}, trained on all the years and run on the climate model's "
+        "fields. A change under twice the noise may be chance, and outside its training range the "
+        "model is extrapolating. The link learnt from the past is assumed to hold in a new climate."
+    )
+    blocks: list[Block] = [Table(caption, pd.DataFrame(shown))]
+    stations = projection["station"].unique()
+    for station in stations[:MOST_CHARTED]:
+        for _, rows in where(projection, station=station).groupby("scenario", sort=False):
+            for chart in charts.projected_means(rows), projected_change(rows):
+                named = replace(
+                    chart, name=f"{chart.name}-{station}", title=f"{station}. {chart.title}"
+                )
+                blocks.append(named if len(stations) > 1 else chart)
+    return Section("The projection", blocks)
 
 
 def _anova(anova: pd.DataFrame) -> Section:
-    def draw() -> Figure:
-        figure, axes = named_rows(list(anova["source"]), "Share of the forecasts' variance")
-        axes.barh(range(len(anova)), anova["share_of_forecasts"], 0.62, color=BLUE)
-        in_percent(axes.xaxis)
-        return figure
-
     inputs, settings, _ = anova["levels"]
     how = (
         f"The searches disagree on the best model. {inputs} of their sets of inputs were crossed "
@@ -127,25 +140,19 @@ def _anova(anova: pd.DataFrame) -> Section:
         "Of the forecasts": list(map(words.percent, anova["share_of_forecasts"])),
         "Of their RMSE": list(map(words.percent, anova["share_of_rmse"])),
     }
-    caption = "The interaction is what depends on which inputs meet which settings."
-    chart = Chart("anova", caption, draw, anova, "Where the forecasts' spread comes from")
+    chart = charts.variance_bars(anova)
     table = Table("Shares of the variance.", pd.DataFrame(shown))
     return Section("Uncertainty from inputs and from settings", [how, chart, table])
 
 
 def _settings(settings: pd.DataFrame) -> Section:
-    shown = {
-        "Picked on": list(settings["picked_on"]),
-        "Setting": list(settings["setting"]),
-        "Value": [f"{value:g}" for value in settings["value"]],
-        "NSE": [words.number(score, 3) for score in settings["score"]],
-        "Kept?": ["Yes" if kept else "" for kept in settings["kept"]],
-    }
-    caption = (
-        "The honest search scores each month of the last training years. The paper's scores the "
-        "twelve monthly means of the test years."
+    how = (
+        "Each setting was tried in turn, and its best value kept for the next. The honest search "
+        "scores each month of the last training years. The paper's scores the twelve monthly means "
+        "of the test years."
     )
-    return Section("One setting at a time", [Table(caption, pd.DataFrame(shown))], folded=True)
+    tried = settings.groupby("setting", sort=False)
+    return Section("One setting at a time", [how, *(charts.score_by_value(x) for _, x in tried)])
 
 
 def _part(part: str, page: Page, record: Record) -> Iterator[Section]:

@@ -1,6 +1,6 @@
 """A study's findings in words and small tables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import pandas as pd
@@ -8,22 +8,28 @@ import pandas as pd
 from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY
 from hyeto.records.record import Record
 from hyeto.report import terminal, words
-from hyeto.report.stations import titled, where
-from hyeto.verify.claims import CONTRADICTED, HELD, NOT_SHOWN, NSE, SAVED, Claim
+from hyeto.report.stations import MOST_CHARTED, titled, where
+from hyeto.verify.claims import CONTRADICTED, HELD, NOT_SHOWN, NSE, SAVED
 
+SHUFFLED_FOLDS = "shuffled-folds"
+PICKED_ON_FOLDS = "picked-on-folds"
+SHUFFLED_ROWS = "shuffled-rows"
+ROWS_BY_DATE = "rows-by-date"
 PICKED_ON_TEST = "picked-on-test"
 MONTHLY_MEANS = "monthly-means"
 REPORTED = "reported"
 NORMAL = "drifting normal"
 HONEST = (CAUSAL, CLIMATOLOGY)
-CLAIM_COLUMNS = [*Claim._fields, "verdict"]
+ACROSS_STATIONS = (SHUFFLED_ROWS, ROWS_BY_DATE, REPORTED)
+"""Protocols that give one score for a whole network."""
 METRICS = {"nse": "NSE", "wet_nse": "NSE of rain or no rain", "r2": "r²"}
 
 
 class Paper(NamedTuple):
     """`reported` holds a model, its lead and its `metric` on the paper's own data, at `site`.
 
-    `step` is what the record is summed to, and `training_share` how the paper split it.
+    `step` is what the record is summed to, and `training_share` how the paper split it. The small
+    budget takes the last `quick_days` of a daily record.
     """
 
     credit: str
@@ -32,6 +38,24 @@ class Paper(NamedTuple):
     reported: Sequence[tuple[str, int | None, float]]
     metric: str = "nse"
     training_share: float | None = None
+    tests_in_training: bool = False
+    decomposes: bool = False
+    quick_days: int = 3700
+
+
+class Study(NamedTuple):
+    """What a study found. `tables` are those that it writes, by file stem."""
+
+    name: str
+    paper: Paper
+    record: Record
+    test_from: pd.Timestamp
+    tables: Mapping[str, pd.DataFrame]
+    notes: Sequence[str]
+
+    @property
+    def title(self) -> str:
+        return titled(f"The {self.name} study", self.record.stations)
 
 
 def nearest_means(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
@@ -50,12 +74,15 @@ def nearest_means(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
 def labelled(protocol: str) -> str:
     if protocol in (*HONEST, REPORTED):
         return protocol
-    return f"{protocol} ({'flattering' if protocol == MONTHLY_MEANS else 'leaky'})"
+    kind = {MONTHLY_MEANS: "12 values", ROWS_BY_DATE: "control"}.get(protocol, "leaky")
+    return f"{protocol} ({kind})"
 
 
 def score_columns(scores: pd.DataFrame, metric: str) -> dict[str, list[str]]:
     means = nearest_means(scores, metric)
-    stations = means["stations"].astype(str).mask(means["protocol"] == REPORTED, words.MISSING)
+    stations = (
+        means["stations"].astype(str).mask(means["protocol"].isin(ACROSS_STATIONS), words.MISSING)
+    )
     return {
         "Part": list(means["part"].mask(means["part"].duplicated(), "")),
         "Model": list(means["model"]),
@@ -85,43 +112,67 @@ def claim_columns(claims: pd.DataFrame) -> dict[str, list[str]]:
     }
 
 
-def verdicts(
-    paper: Paper, scores: pd.DataFrame, claims: pd.DataFrame, others: Mapping[str, pd.DataFrame]
-) -> list[str]:
-    """Return the count of claims, the first model's score under two protocols, and any ANOVA."""
-    counts = claims["verdict"].value_counts()
+def verdicts(study: Study) -> list[str]:
+    """Return the count of claims, the honest score beside the flattered, and any other finding."""
+    tables, paper = study.tables, study.paper
+    counts = tables["claims"]["verdict"].value_counts()
     tally = ", ".join(f"{counts.get(kind, 0)} {kind}" for kind in (HELD, CONTRADICTED, NOT_SHOWN))
-    sentences = [f"Of {words.count(len(claims), 'claim')} tested on these data: {tally}."]
-
-    means = nearest_means(scores, paper.metric).dropna(subset="score")
-    flattered = means[~means["protocol"].isin([*HONEST, REPORTED])]
-    if len(flattered):
-        leaky = flattered.iloc[0]
-        honest = where(means, part=leaky["part"], model=leaky["model"], protocol=CAUSAL)
-        usual = where(flattered, model=CLIMATOLOGY, protocol=leaky["protocol"])["score"]
-        beside = f", where climatology has {words.number(usual.iloc[0])}" if len(usual) else ""
-        if len(honest):
-            sentences.append(
-                f"{leaky['model']} has an honest {METRICS[paper.metric]} of "
-                f"{words.number(honest['score'].iloc[0])}, and {words.number(leaky['score'])} "
-                f"under the protocol {labelled(leaky['protocol'])}{beside}."
-            )
+    means = nearest_means(tables["scores"], paper.metric).dropna(subset="score")
+    sentences = [
+        f"Of {words.count(len(tables['claims']), 'claim')} tested on these data: {tally}.",
+        *_beside_the_papers_way(means, METRICS[paper.metric]),
+    ]
     if len(plain := where(means, protocol=CLIMATOLOGY)):
+        highest = max(score for *_, score in paper.reported)
         widest = plain["score"].iloc[plain["stations"].argmax()]
         sentences.append(
             f"On the test years, climatology has {words.number(widest)}. "
-            f"The paper reports up to {max(row[2] for row in paper.reported):g}, on other data."
+            f"The paper reports up to {highest:g}, on other data."
         )
-    if "anova" in others:
-        anova = others["anova"]
-        inputs, settings, both = map(words.percent, anova["share_of_forecasts"])
-        spread, rmse = map(words.depth, anova[["forecast_spread_mm", "rmse_mm"]].iloc[0])
-        sentences.append(
-            f"The searches' answers move a forecast by {spread} mm, against an RMSE of {rmse} mm. "
-            "Of that variance, "
-            f"{inputs} comes from the inputs, {settings} from the settings and {both} from both."
-        )
+    if "anova" in tables:
+        sentences.append(_about_the_anova(tables["anova"]))
+    if "projection" in tables:
+        sentences += _about_the_future(tables["projection"])
     return sentences
+
+
+def _beside_the_papers_way(means: pd.DataFrame, metric: str) -> Iterator[str]:
+    """Yield a sentence on the first flattered score, and on that of a search on shuffled folds."""
+    flattered = means[~means["protocol"].isin([*HONEST, REPORTED])]
+    firsts = pd.concat([flattered[:1], where(flattered, protocol=PICKED_ON_FOLDS)[:1]])
+    for _, leaky in firsts.drop_duplicates().iterrows():
+        honest = where(means, model=leaky["model"], protocol=CAUSAL)["score"]
+        if honest.empty:
+            continue
+        sentence = (
+            f"{leaky['model']} has an honest {metric} of {words.number(honest.iloc[0])}, and "
+            f"{words.number(leaky['score'])} under the protocol {labelled(leaky['protocol'])}"
+        )
+        for usual in where(flattered, model=CLIMATOLOGY, protocol=leaky["protocol"])["score"][:1]:
+            sentence += f", where climatology has {words.number(usual)}"
+        for control in where(flattered, model=leaky["model"], protocol=ROWS_BY_DATE)["score"]:
+            sentence += f". Split by date, the same table gives it {words.number(control)}"
+        yield f"{sentence}."
+
+
+def _about_the_anova(anova: pd.DataFrame) -> str:
+    inputs, settings, both = map(words.percent, anova["share_of_forecasts"])
+    spread, rmse = map(words.depth, anova[["forecast_spread_mm", "rmse_mm"]].iloc[0])
+    return (
+        f"The searches' answers move a forecast by {spread} mm, against an RMSE of {rmse} mm. Of "
+        f"that variance, {inputs} comes from the inputs, {settings} from the settings and {both} "
+        "from both."
+    )
+
+
+def _about_the_future(projection: pd.DataFrame) -> Iterator[str]:
+    for _, year in where(projection, month=0).head(MOST_CHARTED).iterrows():
+        change, noise = (words.percent(abs(year[name]), 1) for name in ("change", "noise"))
+        yield (
+            f"For {year['years']} of {year['run']}, {year['model']} projects {change} "
+            f"{'more' if year['change'] > 0 else 'less'} rain at {year['station']}, where "
+            f"sampling noise is {noise}."
+        )
 
 
 def small_budget(used: Record, whole: Record) -> list[str]:
@@ -134,6 +185,8 @@ def small_budget(used: Record, whole: Record) -> list[str]:
             f"Of {len(whole.stations):,} stations it used the fullest: {', '.join(used.stations)}. "
             "Choose others with --station."
         )
+    if len(used) < len(whole):
+        notes.append(f"It used only {words.period(used.dates[0], used.dates[-1], used.step)}.")
     return notes
 
 
@@ -147,24 +200,16 @@ def estimate(seconds: float) -> str:
     count = max(round(float(f"{seconds / size:.2g}")), 1)
     return (
         f"The full study should take about {words.count(count, unit)} on this machine, give or "
-        "take a factor of three. Ctrl-C stops it; --budget and --repeats shorten its searches."
+        "take a factor of two. --budget and --repeats shorten its searches."
     )
 
 
-def summary(
-    name: str,
-    paper: Paper,
-    record: Record,
-    test_from: pd.Timestamp,
-    tables: Mapping[str, pd.DataFrame],
-    sentences: Sequence[str],
-    notes: Sequence[str],
-) -> str:
+def summary(study: Study) -> str:
     """Return the text for a terminal."""
     return terminal.text(
-        f"{titled(f'The {name} study', record.stations)}, tested from {test_from:%Y-%m-%d}",
-        terminal.table(score_columns(tables["scores"], paper.metric), left=3),
-        terminal.table(claim_columns(tables["claims"]), left=3),
-        terminal.lines(sentences),
-        terminal.lines(notes, "Note: "),
+        f"{study.title}, tested from {study.test_from:%Y-%m-%d}",
+        terminal.table(score_columns(study.tables["scores"], study.paper.metric), left=3),
+        terminal.table(claim_columns(study.tables["claims"]), left=3),
+        terminal.lines(verdicts(study)),
+        terminal.lines(study.notes, "Note: "),
     )

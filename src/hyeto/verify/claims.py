@@ -1,5 +1,6 @@
 """A paper's claim, measured with a 95% interval and judged by it."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,11 @@ class Claim(NamedTuple):
         if self.low > self.needed:
             return HELD
         return CONTRADICTED if self.high < self.needed else NOT_SHOWN
+
+
+def claim_table(claims: Iterable[Claim]) -> pd.DataFrame:
+    rows = [(*claim, claim.verdict) for claim in claims]
+    return pd.DataFrame(rows, columns=[*Claim._fields, "verdict"])
 
 
 def beats(claim: str, own: pd.DataFrame, rival: pd.DataFrame, step: str, seed: int) -> Claim:

@@ -1,1 +1,1 @@
-"""A module per paper: its `PAPER`, the experiment in `run`, and the `workload` of a full run."""
+"""A module per paper: its `PAPER`, the experiment in `run`, and the `seconds` of a full run."""

@@ -7,9 +7,12 @@ from typing import Any
 import pandas as pd
 
 from hyeto.core.spec import Part
+from hyeto.forecasting.downscaling.projections import TEST
+from hyeto.forecasting.downscaling.series import ANY_FIELD
 from hyeto.report.stations import where
 from hyeto.report.study_words import MONTHLY_MEANS, PICKED_ON_TEST, Paper
 from hyeto.workflows.downscale import DownscaleResult, downscale
+from hyeto.workflows.studies import timing
 from hyeto.workflows.studies.experiment import Experiment
 
 PAPER = Paper(
@@ -17,6 +20,7 @@ PAPER = Paper(
     site="Kuching",
     step="month",
     training_share=0.6,
+    tests_in_training=True,
     reported=(
         ("bat-nn on ECHAM5", 0, 0.88),
         ("bat-nn on HadCM3", 0, 0.84),
@@ -26,11 +30,12 @@ PAPER = Paper(
 TUNED = "bat-nn, tuned"
 RIVALS = "bp-nn", "scg-nn", "lm-nn", "linear", "sdsm", "bat-nn(optimizer=random)"
 Grid = Mapping[str, tuple[float, ...]]
+# Each setting's default is among its values, so that no turn can lose what the last one found.
 QUICK: Grid = {
     "population": (5, 10, 20),
     "f_max": (1, 4, 6, 10),
     "alpha": (0.1, 1e-3, 1e-4),
-    "units": (5, 20, 100),
+    "units": (5, 8, 20, 100),
     "iterations": (100, 300, 1000),
     "rate": (0.01, 0.1, 1),
 }
@@ -38,8 +43,8 @@ FULL: Grid = {
     "population": (5, 10, 20, 30, 40),
     "f_max": tuple(range(1, 11)),
     "alpha": (1, 0.1, 0.01, 1e-3, 1e-4),
-    "units": (5, 10, 20, 50, 100),
-    "iterations": (100, 500, 1000, 3000, 6000),
+    "units": (5, 8, 20, 50, 100),
+    "iterations": (100, 300, 1000, 3000, 6000),
     "rate": (0.01, 0.1, 0.5, 1),
 }
 _OF_THE_NETWORK = "population", "units", "iterations"
@@ -48,7 +53,7 @@ _CYCLE = "r", "rmse", "mae", "nse"
 
 
 def run(study: Experiment) -> None:
-    downscaled = partial(downscale, study.record, guidance=study.guidance)
+    downscaled = _on_shared_fields(study)
 
     @cache
     def on_test(spec: str) -> DownscaleResult:
@@ -58,8 +63,7 @@ def run(study: Experiment) -> None:
     def in_training(spec: str) -> DownscaleResult:
         return downscaled(spec, members=1, **study.training)
 
-    specs = [*study.models, *(f"bat-nn(optimizer={name})" for name in study.optimizers)]
-    models = {spec: spec for spec in specs}
+    models = {spec: spec for spec in _chosen(study)}
     if not models:
         models[TUNED] = _one_at_a_time(study, "training years", in_training, "nse")
     if not study.models:
@@ -79,12 +83,49 @@ def run(study: Experiment) -> None:
     study.claim_score(hindcast, first, 0.8)
     study.claim_wins(hindcast, first, rivals)
     study.notes.append("Claims judge the mean of each model's members, and scores its own number.")
+    if "future" in study.downscaling:
+        _project(study, first, models[first])
 
 
-def workload(study: Experiment) -> dict[str, int]:
-    chosen = [*study.models, *(f"bat-nn(optimizer={name})" for name in study.optimizers)]
-    searched = {"bat-nn(units=50,iterations=1000)": 2 * sum(map(len, FULL.values()))}
-    return dict.fromkeys(chosen, 1) or searched
+def seconds(study: Experiment) -> float:
+    # The grid's networks take about as long as this one, on average.
+    searched = {"bat-nn(units=35,iterations=700)": 2 * sum(map(len, FULL.values()))}
+    times = dict.fromkeys(_chosen(study), 1) or searched
+    times |= dict.fromkeys(() if study.models else RIVALS, 1)
+    one = partial(_on_shared_fields(study), station=study.record.stations[0], members=1)
+    stations, cores = len(study.record.stations), timing.cores(study)
+    return sum(
+        timing.repeated(partial(one, spec, **study.shared), count * stations, min(stations, cores))
+        for spec, count in times.items()
+    )
+
+
+def _chosen(study: Experiment) -> list[str]:
+    return [*study.models, *(f"bat-nn(optimizer={name})" for name in study.optimizers)]
+
+
+def _on_shared_fields(study: Experiment) -> Callable[..., DownscaleResult]:
+    """Return `downscale` for the record, on the fields that any climate models have too.
+
+    A quick model tries the files first, so that a fault in one is found before the long work.
+    """
+    tried = downscale(study.record, "linear", members=1, **study.downscaling, **study.shared)
+    guidance = study.downscaling.get("guidance")
+    return partial(downscale, study.record, guidance=guidance, field=list(tried.fields))
+
+
+def _project(study: Experiment, name: str, spec: str) -> None:
+    """Run a model, trained on all the years, on the climate models' fields."""
+    result = study.heed(downscale(study.record, spec, **study.downscaling, **study.shared))
+    outside = where(result.outside, field=ANY_FIELD).set_index(["station", "run"])["share"]
+    change = result.change.join(outside.rename("outside_training"), on=["station", "run"])
+    observed = result.record.to_frame()
+    if result.record.step == "month":
+        observed["rain_mm"] /= observed["date"].dt.days_in_month
+    months = observed.groupby(["station", observed["date"].dt.month])["rain_mm"].mean()
+    change = change.join(months.rename("observed_mm"), on=["station", "month"])
+    study.tables["projection"] = change.assign(model=name)
+    study.tables["projected_rain"] = result.downscaled[result.downscaled["run"] != TEST]
 
 
 def _one_at_a_time(

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import pandas as pd
 
@@ -13,11 +14,18 @@ from hyeto.report.study_words import NORMAL
 from hyeto.verify.claims import Claim, beats, reaches, searches_better
 from hyeto.workflows.audit import AuditResult
 from hyeto.workflows.compare import CompareResult
+from hyeto.workflows.downscale import DownscaleResult
 from hyeto.workflows.result import Result
+from hyeto.workflows.studies.records import fullest
 from hyeto.workflows.tune import TuneResult
 
-R = TypeVar("R", bound=Result)
+if TYPE_CHECKING:
+    from hyeto.spatial.areal import Basins
+
+R = TypeVar("R", AuditResult, CompareResult, DownscaleResult, TuneResult)
 Names = dict[str, str]
+
+RAIN_ONLY = "As in the paper, the inputs are past rain alone."
 
 
 def with_control(specs: Iterable[str]) -> Names:
@@ -36,49 +44,73 @@ class Budget(NamedTuple):
     repeats: int = 1
 
 
-@dataclass
+@dataclass(kw_only=True)
 class Experiment:
-    """`models` and `optimizers` are the user's choices, and empty for the paper's own.
+    """`models`, `optimizers` and the budget `asked` are the user's, and empty for the paper's own.
 
-    `shared` holds the arguments that every workflow gets: `test_from`, `seed` and `jobs`.
+    `record` is what the study runs on, and `network` has every station over the same steps.
+    `downscaling` holds the files and fields that were given for `downscale`.
     """
 
     record: Record
+    network: Record
+    basins: "Basins | None"
     models: Sequence[str]
     optimizers: Sequence[str]
     full: bool
-    shared: Mapping[str, Any]
-    asked: Mapping[str, int] = field(default_factory=dict)
-    guidance: Any = None
+    asked: Mapping[str, int]
+    downscaling: Mapping[str, Any]
+    test_from: pd.Timestamp
+    seed: int
+    jobs: int | None
+    journals: Path | None = None
+
     parts: dict[str, Result] = field(default_factory=dict)
     scores: list[pd.DataFrame] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
     tables: dict[str, pd.DataFrame] = field(default_factory=dict)
+    mapped: Record | None = None
     notes: list[str] = field(default_factory=list)
     failures: list[pd.DataFrame] = field(default_factory=list)
+    sources: list[Path] = field(default_factory=list)
+
+    @property
+    def shared(self) -> dict[str, Any]:
+        """The arguments that every workflow gets."""
+        return {"test_from": self.test_from, "seed": self.seed, "jobs": self.jobs}
 
     @property
     def training(self) -> dict[str, Any]:
-        """The arguments that keep a workflow inside the training years."""
-        before = self.shared["test_from"] - pd.Timedelta(days=1)
-        return {**self.shared, "test_from": None, "issued": before}
+        """The same, to keep a workflow inside the training years."""
+        return self.shared | {"test_from": None, "issued": self.test_from - pd.Timedelta(days=1)}
 
-    def budget(self, quick: Budget, full: Budget) -> dict[str, Any]:
-        """Return the arguments of `tune`, with any that the user set."""
-        return {**(full if self.full else quick)._asdict(), **self.asked}
+    def one_station(self, record: Record) -> Record:
+        """Return the station that has the most to learn from."""
+        return fullest(record, 1, before=self.test_from)
+
+    def budget(self, quick: Budget, full: Budget) -> Budget:
+        return (full if self.full else quick)._replace(**self.asked)
+
+    def journal(self, search: str) -> Path | None:
+        """Return the folder in which a search keeps its finished trials."""
+        return self.journals and self.journals / search
 
     def keep(self, part: str, result: R, shown: bool = True, names: Names | None = None) -> R:
         """Keep a workflow's scores, and if it is `shown`, its figures and tables too."""
-        scores = result.audit if isinstance(result, AuditResult) else vars(result)["scores"]
+        scores = result.audit if isinstance(result, AuditResult) else result.scores
         if isinstance(result, TuneResult):
             names = names or tuned_names(result.recipe.model)
-        if shown and isinstance(result, CompareResult):
-            costs = [self.tables.get("cost"), result.cost.assign(part=part)]
-            self.tables["cost"] = pd.concat(costs, ignore_index=True)
         self.score(part, scores.replace({"model": names}) if names else scores)
+        self.heed(result)
+        if shown:
+            self.parts[part] = result
+        return result
+
+    def heed(self, result: R) -> R:
+        """Keep what a workflow warned of, and the files that it read."""
         self.failures.append(result.failures)
-        self.notes += getattr(result, "notes", ())
-        self.parts |= {part: result} if shown else {}
+        self.notes += result.notes
+        self.sources += result.sources
         return result
 
     def score(self, part: str, scores: pd.DataFrame, protocol: str | None = None) -> None:
@@ -91,15 +123,17 @@ class Experiment:
     def claim_wins(self, hindcast: pd.DataFrame, model: str, rivals: Iterable[str]) -> None:
         """Judge that a model beats each rival at the nearest lead, where both have forecasts."""
         own = _nearest(hindcast, model)
-        for rival in (rival for rival in rivals if rival != model):
-            if len(own) and len(other := _nearest(hindcast, rival)):
-                self.claims.append(beats(f"{model} beats {rival}", own, other, *self._resampling))
+        for rival in rivals:
+            other = _nearest(hindcast, rival)
+            if rival != model and len(own) and len(other):
+                claim = f"{model} beats {rival}"
+                self.claims.append(beats(claim, own, other, self.record.step, self.seed))
 
     def claim_score(self, hindcast: pd.DataFrame, model: str, nse: float) -> None:
         """Judge that a model reaches the paper's NSE at the nearest lead."""
         if len(own := _nearest(hindcast, model)):
             claim = f"{model} reaches an NSE of {nse:g}"
-            self.claims.append(reaches(claim, own, nse, *self._resampling))
+            self.claims.append(reaches(claim, own, nse, self.record.step, self.seed))
 
     def claim_search(self, search: TuneResult, task: str = "") -> None:
         """Judge that the first optimizer ends lower than each of the others."""
@@ -107,10 +141,6 @@ class Experiment:
         (first, own), *rivals = ((name, fitness.to_numpy()) for name, fitness in runs)
         for rival, fitness in rivals:
             self.claims.append(searches_better(f"{first} beats {rival}{task}", own, fitness))
-
-    @property
-    def _resampling(self) -> tuple[str, int]:
-        return self.record.step, self.shared["seed"]
 
 
 def _nearest(hindcast: pd.DataFrame, model: str) -> pd.DataFrame:

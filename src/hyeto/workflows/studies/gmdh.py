@@ -1,13 +1,15 @@
 """Monthly rain by the GMDH family, with and without decompositions and other inputs."""
 
+from itertools import pairwise
+
 import pandas as pd
 
-from hyeto.forecasting.protocols import WHOLE_SERIES
 from hyeto.models.gmdh.catalog import GMDH
 from hyeto.report.study_words import NORMAL, Paper
 from hyeto.workflows.compare import compare
+from hyeto.workflows.studies import timing
 from hyeto.workflows.studies.experiment import Budget, Experiment, with_control
-from hyeto.workflows.studies.leaks import leaky_scores
+from hyeto.workflows.studies.leaks import whole_series_scores
 from hyeto.workflows.studies.records import rain_only
 from hyeto.workflows.tune import tune
 
@@ -16,10 +18,12 @@ PAPER = Paper(
     site="Forbes",
     step="month",
     metric="r2",
+    decomposes=True,
     reported=(("standard GMDH", None, 0.246),),
 )
 MODELS = tuple(dict.fromkeys(["gmdh-mia", *GMDH]))
 RANKED = "wpt", "eemd", "dwt"
+"""The order of merit in a study that the review cites."""
 QUICK, FULL = Budget(20), Budget(300)
 
 
@@ -32,13 +36,14 @@ def run(study: Experiment) -> None:
     for variant in variants:
         study.claim_wins(tested.hindcast, variant, [plain])
 
-    hybrids = [f"{name}+{plain}" for name in (*RANKED, "hht")]
+    hybrids = _hybrids(plain)
     decomposed = study.keep("Decompositions", compare(record, hybrids, lead=4, **study.shared))
-    leaky = leaky_scores(study, WHOLE_SERIES, record, hybrids, lead=4)
-    study.score("Decompositions", leaky)
+    study.score("Decompositions", whole_series_scores(study, record, hybrids, lead=4))
     hindcast = pd.concat([tested.hindcast, decomposed.hindcast])
-    for at, hybrid in enumerate(hybrids):
-        study.claim_wins(hindcast, hybrid, [*hybrids[at + 1 : len(RANKED)][:1], plain])
+    for hybrid in hybrids:
+        study.claim_wins(hindcast, hybrid, [plain])
+    for better, worse in pairwise(hybrids[: len(RANKED)]):
+        study.claim_wins(hindcast, better, [worse])
 
     if record.predictors:
         alone = {f"{plain} on rain alone": plain}
@@ -48,13 +53,22 @@ def run(study: Experiment) -> None:
         study.notes.append("Add --predictors FILE to test whether other inputs help.")
 
     if study.optimizers or study.full:
-        budget = study.budget(QUICK, FULL)
-        search = tune(record, plain, optimizer=study.optimizers, **budget, **shared)
+        how = {"optimizer": study.optimizers, **study.budget(QUICK, FULL)._asdict()}
+        search = tune(record, plain, checkpoint=study.journal("search"), **how, **shared)
         study.claim_search(study.keep("Tuning", search))
 
 
-def workload(study: Experiment) -> dict[str, int]:
-    budget, repeats = study.budget(QUICK, FULL).values()
-    first, *variants = study.models or MODELS
-    fits = 10 + budget * repeats * max(len(study.optimizers), 1)
-    return dict.fromkeys(variants, 12) | {first: 12 * fits}
+def seconds(study: Experiment) -> float:
+    record, (plain, *variants) = study.record, study.models or MODELS
+    count = timing.trials(study.optimizers, study.budget(QUICK, FULL))
+    # The first model is also tested on rain alone, and before and after its tuning.
+    return (
+        timing.evaluations(study, record, plain, count, "joint", lead=12)
+        + timing.backtests(study, record, plain, 4, lead=12)
+        + sum(timing.backtests(study, record, spec, 1, lead=12) for spec in variants)
+        + sum(timing.backtests(study, record, spec, 2, lead=4) for spec in _hybrids(plain))
+    )
+
+
+def _hybrids(estimator: str) -> list[str]:
+    return [f"{name}+{estimator}" for name in (*RANKED, "hht")]

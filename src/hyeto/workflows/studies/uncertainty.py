@@ -16,8 +16,9 @@ from hyeto.workflows.tune import TuneResult
 def uncertainty(search: TuneResult, levels: int, **shared: Any) -> pd.DataFrame:
     """Cross the inputs of the runs' best winners with their settings, and split the spread.
 
-    Up to `levels` sets of each are taken. The table is empty if either has only one, or if a
-    combination fails.
+    What is split is the forecast's mean: a search judges the calibrated forecast, and its winner's
+    own point may be wild. Up to `levels` sets of each are taken. The table is empty if either has
+    only one, or if a combination fails.
     """
     winners = sorted((best_of(run.trials) for run in search.searches.runs), key=lambda t: t.loss)
     found = [trial.candidate for trial in winners]
@@ -25,23 +26,23 @@ def uncertainty(search: TuneResult, levels: int, **shared: Any) -> pd.DataFrame:
     settings = list({str(each.settings): each.settings for each in found}.values())[:levels]
     if min(len(inputs), len(settings)) < 2:
         return pd.DataFrame()
-    task = search.searches.task
-    recipes = [task.recipe_of(Candidate(s, i)) for i, s in product(inputs, settings)]
+    pairs = (Candidate(each, chosen) for chosen, each in product(inputs, settings))
+    recipes = {pair.key: search.searches.task.recipe_of(pair) for pair in pairs}
     crossed = compare(search.record, recipe=recipes, lead=1, **shared)
-    if len(crossed.failures):
+    if crossed.failures["model"].isin(recipes).any():
         return pd.DataFrame()
 
     known = crossed.hindcast.dropna(subset="observed_mm")
-    tables = [where(known, model=name) for name in crossed.scores["model"].unique()[:-1]]
-    points = np.reshape([each["point_mm"] for each in tables], (len(inputs), len(settings), -1))
-    rmse = np.sqrt(np.mean((points - tables[0]["observed_mm"].to_numpy()) ** 2, axis=2))
+    tables = [where(known, model=name) for name in recipes]
+    means = np.reshape([each["mean_mm"] for each in tables], (len(inputs), len(settings), -1))
+    rmse = np.sqrt(np.mean((means - tables[0]["observed_mm"].to_numpy()) ** 2, axis=2))
     return pd.DataFrame(
         {
             "source": ["inputs", "settings", "interaction"],
             "levels": [len(inputs), len(settings), len(recipes)],
-            "share_of_forecasts": variance_shares(points),
+            "share_of_forecasts": variance_shares(means),
             "share_of_rmse": variance_shares(rmse),
-            "forecast_spread_mm": np.sqrt(points.var(axis=(0, 1)).mean()),
+            "forecast_spread_mm": np.sqrt(means.var(axis=(0, 1)).mean()),
             "rmse_mm": rmse.mean(),
         }
     )

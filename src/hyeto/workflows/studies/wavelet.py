@@ -1,15 +1,19 @@
 """Daily rain from today's and yesterday's, with a model for each wavelet component."""
 
+from typing import cast
+
 import pandas as pd
 
 from hyeto.forecasting.protocols import WHOLE_SERIES
+from hyeto.records.record import Record
 from hyeto.report.stations import where
 from hyeto.report.study_words import PICKED_ON_TEST, Paper
-from hyeto.workflows.audit import audit
+from hyeto.workflows.audit import AuditResult, audit
 from hyeto.workflows.compare import compare
-from hyeto.workflows.studies.experiment import Budget, Experiment
-from hyeto.workflows.studies.leaks import leaky_scores
-from hyeto.workflows.studies.records import RAIN_ONLY, fullest, rain_only
+from hyeto.workflows.studies import timing
+from hyeto.workflows.studies.experiment import RAIN_ONLY, Budget, Experiment
+from hyeto.workflows.studies.leaks import whole_series_scores
+from hyeto.workflows.studies.records import rain_only
 from hyeto.workflows.tune import tune
 
 PAPER = Paper(
@@ -17,6 +21,9 @@ PAPER = Paper(
     site="Three gauges in Turkey",
     step=None,
     training_share=0.55,
+    tests_in_training=True,
+    decomposes=True,
+    quick_days=46 * 365,
     reported=(
         *(("modwt hybrids, best", lead, nse) for lead, nse in enumerate((0.98, 0.87, 0.83), 1)),
         *(("dwt hybrids, best", lead, nse) for lead, nse in enumerate((0.86, 0.69, 0.60), 1)),
@@ -36,35 +43,47 @@ def run(study: Experiment) -> None:
     decomposed = [spec for pair in hybrids.values() for spec in pair]
 
     tested = study.keep("Models", compare(record, [*decomposed, *learners], **shared))
-    study.score("Models", leaky_scores(study, WHOLE_SERIES, record, decomposed, lags=2))
+    study.score("Models", whole_series_scores(study, record, decomposed, lags=2))
     study.claim_score(tested.hindcast, decomposed[0], 0.93)
     for learner, (modwt, dwt) in hybrids.items():
         study.claim_wins(tested.hindcast, modwt, [dwt, learner, "climatology"])
         study.claim_wins(tested.hindcast, dwt, [learner])
 
-    one, shared = record if study.full else fullest(record, 1), shared | {"lead": 1}
-    study.keep("Audit", audit(one, decomposed[0], **shared))
+    examined = record if study.full else study.one_station(record)
+    study.keep("Audit", cast(AuditResult, audit(examined, decomposed[0], lead=1, **shared)))
+    _choose_a_wavelet(study, examined, learners[0])
 
-    wavelets = WAVELETS if study.full else WAVELETS[:5]
-    specs = [f"modwt(mode=sum,wavelet={name})+{learners[0]}" for name in wavelets]
-    inside = compare(one, specs, lags=2, lead=1, **study.training).scores
-    study.keep("Choice of wavelet", compare(one, _best(inside), **shared), shown=False)
-    leaky = leaky_scores(study, WHOLE_SERIES, one, specs, lags=2, lead=1)
-    picked = where(leaky, model=_best(leaky))
-    study.score("Choice of wavelet", picked, f"{WHOLE_SERIES}-{PICKED_ON_TEST}")
-
-    for learner in learners:
-        how = {"optimizer": study.optimizers or "grid", **study.budget(QUICK, FULL)}
-        search = tune(one, learner, search="settings", **how, **shared)
-        study.keep(f"Tuning {learner}", search, shown=learner == learners[0])
+    how = {"optimizer": study.optimizers or "grid", **study.budget(QUICK, FULL)._asdict(), **shared}
+    for place, learner in enumerate(learners):
+        journal = study.journal(f"learner-{place + 1}")
+        search = tune(examined, learner, search="settings", lead=1, checkpoint=journal, **how)
+        study.keep(f"Tuning {learner}", search, shown=place == 0)
         study.claim_search(search, f" on {learner}")
 
 
-def workload(study: Experiment) -> dict[str, int]:
-    budget, repeats = study.budget(QUICK, FULL).values()
-    # A learner is fitted alone and to four components of four hybrids, at three leads.
-    fits = 17 * 3 + budget * repeats * max(len(study.optimizers), 1)
-    return dict.fromkeys(study.models or LEARNERS, fits)
+def seconds(study: Experiment) -> float:
+    record, learners = rain_only(study.record), study.models or LEARNERS
+    count = timing.trials(study.optimizers, study.budget(QUICK, FULL))
+    # A learner is fitted alone, and to the four components of two hybrids under two protocols.
+    total = sum(
+        timing.backtests(study, record, learner, 3 * (1 + 4 * 2 * 2), lags=2, lead=1)
+        + timing.evaluations(study, record, learner, count, "settings", lags=2, lead=1)
+        for learner in learners
+    )
+    hybrid, times = f"modwt(mode=sum)+{learners[0]}", 4 + 2 * len(WAVELETS)
+    return total + timing.backtests(study, record, hybrid, times, lags=2, lead=1)
+
+
+def _choose_a_wavelet(study: Experiment, record: Record, learner: str) -> None:
+    """Pick the wavelet in the training years, and as the paper did, by the leaky test scores."""
+    wavelets = WAVELETS if study.full else WAVELETS[:5]
+    specs = [f"modwt(mode=sum,wavelet={name})+{learner}" for name in wavelets]
+    inside = compare(record, specs, lags=2, lead=1, **study.training).scores
+    honest = compare(record, _best(inside), lags=2, lead=1, **study.shared)
+    study.keep("Choice of wavelet", honest, shown=False)
+    leaky = whole_series_scores(study, record, specs, lags=2, lead=1)
+    picked = where(leaky, model=_best(leaky))
+    study.score("Choice of wavelet", picked, f"{WHOLE_SERIES}-{PICKED_ON_TEST}")
 
 
 def _best(scores: pd.DataFrame) -> str:

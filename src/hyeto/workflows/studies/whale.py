@@ -3,12 +3,14 @@
 import pandas as pd
 
 from hyeto.forecasting.recipe import Recipe, Request
-from hyeto.forecasting.shuffling import SHUFFLED_ROWS
-from hyeto.report.study_words import Paper
+from hyeto.forecasting.shuffling import dealt
+from hyeto.records.record import Record
+from hyeto.report.study_words import ROWS_BY_DATE, SHUFFLED_ROWS, Paper
 from hyeto.workflows.compare import compare
+from hyeto.workflows.studies import timing
 from hyeto.workflows.studies.experiment import Budget, Experiment, tuned_names
-from hyeto.workflows.studies.leaks import leaky_scores
-from hyeto.workflows.studies.records import fullest
+from hyeto.workflows.studies.leaks import withheld_scores
+from hyeto.workflows.studies.records import end_to_end, fullest
 from hyeto.workflows.tune import tune
 
 PAPER = Paper(
@@ -23,29 +25,29 @@ OPTIMIZERS = "ad-pso-guided-woa", "guided-woa", "pso", "woa"
 SELECTOR = "linear"
 QUICK, FULL = Budget(60, repeats=6), Budget(1000, repeats=10)
 QUICK_TUNING = Budget(12, repeats=2)
+MOST_ROWS = 180_000
+"""A table as long as the paper's, gaps included."""
 
 
 def run(study: Experiment) -> None:
     record, models = study.record, study.models or MODELS
-    optimizers, shared = study.optimizers or OPTIMIZERS, {"lead": 1, **study.shared}
-    searched = record if study.full else fullest(record, 1)
-    budget = study.budget(QUICK, FULL)
+    shared = {"lead": 1, **study.shared}
+    searched = record if study.full else study.one_station(record)
+    how = {"optimizer": study.optimizers or OPTIMIZERS, **shared}
 
-    selection = tune(searched, SELECTOR, optimizer=optimizers, search="inputs", **budget, **shared)
+    budget, journal = study.budget(QUICK, FULL)._asdict(), study.journal("inputs")
+    selection = tune(searched, SELECTOR, search="inputs", checkpoint=journal, **budget, **how)
     study.claim_search(study.keep("Choice of inputs", selection), " on inputs")
 
     recipes = [Recipe(model=spec, inputs=selection.decision.best.inputs) for spec in models]
     tested = study.keep("Models", compare(record, recipe=recipes, **shared))
     study.claim_wins(_rained(tested.hindcast), models[0], [*models, "climatology"])
-    shuffled = leaky_scores(study, SHUFFLED_ROWS, record, None, recipe=recipes[0], lead=1)
-    study.score("Models", shuffled)
+    _split_one_table(study, recipes[0])
 
-    spec = models[0]
-    if not study.full:
-        # Each size of network is compiled anew, which would cost more than so short a search.
-        spec = spec if study.models else "lstm(units=16,activation=tanh)"
-        budget = study.budget(QUICK_TUNING, FULL)
-    tuning = tune(searched, spec, optimizer=optimizers, search="settings", **budget, **shared)
+    # Each size of network is compiled anew, which would cost more than so short a search.
+    spec = models[0] if study.full or study.models else "lstm(units=16,activation=tanh)"
+    budget, journal = study.budget(QUICK_TUNING, FULL)._asdict(), study.journal("settings")
+    tuning = tune(searched, spec, search="settings", checkpoint=journal, **budget, **how)
     names = tuned_names(models[0])
     rained = _rained(study.keep("Tuning", tuning, names=names).hindcast).replace({"model": names})
     study.claim_search(tuning, " on settings")
@@ -53,10 +55,32 @@ def run(study: Experiment) -> None:
     study.claim_score(rained, names["tuned"], 0.9887)
 
 
-def workload(study: Experiment) -> dict[str, int]:
-    budget, repeats = study.budget(QUICK, FULL).values()
-    evaluations = budget * repeats * (len(study.optimizers or OPTIMIZERS) + 1)
-    return dict.fromkeys([SELECTOR, (study.models or MODELS)[0]], evaluations)
+def seconds(study: Experiment) -> float:
+    record, (first, *others) = study.record, study.models or MODELS
+    count = timing.trials(study.optimizers or OPTIMIZERS, study.budget(QUICK, FULL))
+    # The first model is also tested before and after its tuning, and twice on the pooled table.
+    pooled = len(_pooled(study).stations) / len(record.stations)
+    return (
+        timing.evaluations(study, record, SELECTOR, count, "inputs", lead=1)
+        + timing.evaluations(study, record, first, count, "settings", lead=1)
+        + timing.backtests(study, record, first, 3 + 2 * pooled, lead=1)
+        + sum(timing.backtests(study, record, spec, 1, lead=1) for spec in others)
+    )
+
+
+def _split_one_table(study: Experiment, recipe: Recipe) -> None:
+    """Score one model of all stations on a random fifth of their rows, and on the test years."""
+    table, rows = end_to_end(_pooled(study))
+    splits = {
+        SHUFFLED_ROWS: dealt(len(table), 5, study.seed)[0],
+        ROWS_BY_DATE: rows[:, study.network.step_at(study.test_from) :].ravel(),
+    }
+    for protocol, withheld in splits.items():
+        study.score("One table", withheld_scores(study, protocol, table, recipe, [withheld]))
+
+
+def _pooled(study: Experiment) -> Record:
+    return fullest(study.network, max(MOST_ROWS // len(study.network), 1))
 
 
 def _rained(hindcast: pd.DataFrame) -> pd.DataFrame:
