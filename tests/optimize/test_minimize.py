@@ -97,6 +97,13 @@ def test_when_all_fail_the_cause_is_given(vectorized):
         minimize(lambda x: {}["typo"], BOX, "pso", 20, vectorized=vectorized)
 
 
+def test_when_some_fail_the_cause_is_kept():
+    found = minimize(lambda x: sphere(x) if x[0] > 0 else {}["typo"], BOX, "random", 20)
+    assert 0 < found.failed < 20
+    assert found.failure == "KeyError: 'typo'"
+    assert minimize(sphere, BOX, "random", 20).failure == ""
+
+
 @every_name
 def test_given_points_come_first(name):
     found = minimize(sphere, BOX, name, 20, x0=[[0, 0, 0], [0.7] * 3])
@@ -156,6 +163,9 @@ def test_a_time_limit_stops_within_a_population():
         ({"seed": -1}, "seed"),
         ({"time_limit": 0}, "time limit"),
         ({"x0": [5, 0, 0]}, "within the bounds"),
+        ({"x0": "middle"}, "within the bounds"),
+        ({"x0": [0, 0, 0], "optimizer": "bpso"}, "each equal a bound"),
+        ({"time_limit": "3"}, "Give seconds"),
         ({"optimizer": "gmopa"}, "Did you mean gm-opa"),
         ({"optimizer": "pso+woa"}, "several"),
         ({"optimizer": "opa(population=3)"}, "population=3"),

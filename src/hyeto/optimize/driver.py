@@ -1,9 +1,9 @@
 """The one loop that every optimizer runs in: the box, the seed, the budget and the history."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,7 +29,7 @@ class Limits:
                 f"The budget is {self.budget!r}. Give a whole number of evaluations, "
                 f"from 1 to {MAX_BUDGET:,}."
             )
-        if self.seconds is not None and not self.seconds > 0:
+        if self.seconds is not None and not (isinstance(self.seconds, Real) and self.seconds > 0):
             raise InputError(f"The time limit is {self.seconds!r}. Give seconds, above 0.")
 
     @property
@@ -40,13 +40,15 @@ class Limits:
 class Problem(NamedTuple):
     """What is searched.
 
-    `decode` turns rows of positions into candidates, and `evaluate` gives their losses, or only
-    the first few if time runs out. `levels` and `start` are as in `Run`.
+    `decode` turns rows of positions into candidates, and `evaluate` gives their losses: all, or if
+    time runs out at least the first. `levels` is as in `Run`. The `given` candidates come first,
+    exactly as they are, and `start` holds their positions.
     """
 
     decode: Callable[[FloatArray, np.random.Generator], Any]
     evaluate: Callable[[Any], FloatArray]
     levels: IntArray
+    given: Sequence[Any] | FloatArray
     start: FloatArray
 
 
@@ -66,9 +68,12 @@ def drive(
     while True:
         x = asked[: limits.budget - run.used].clip(-1.0, 1.0)
         candidates = problem.decode(x, rng)
+        if not history:
+            candidates[: len(problem.given)] = problem.given[: len(x)]
         loss = np.fmin(problem.evaluate(candidates), np.inf)
         history.append(loss.copy())
-        if len(loss) and (loss[leader := loss.argmin()] < run.best_loss or best is None):
+        leader = loss.argmin()
+        if best is None or loss[leader] < run.best_loss:
             best, run.best, run.best_loss = candidates[leader], x[leader].copy(), loss[leader]
         run.used += len(loss)
         if run.used == limits.budget or len(loss) < len(x) or limits.out_of_time:

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import parallel_map
@@ -47,7 +47,8 @@ def evaluate_each(
         if parallel
         else (finished(task[0], attempt(task)) for task in tasks)
     )
-    return list(filter(None, itertools.takewhile(bool, outcomes)))
+    started = itertools.takewhile(lambda outcome: outcome is not None, outcomes)
+    return cast(list[Outcome], list(started))
 
 
 def cause_of(error: Exception) -> str:

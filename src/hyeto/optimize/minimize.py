@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import using
+from hyeto.optimize.box import Box
 from hyeto.optimize.catalog import optimizer_from
 from hyeto.optimize.driver import Limits, Problem, drive
 from hyeto.optimize.evaluation import cause_of, evaluate_each
@@ -23,13 +24,15 @@ EVALUATIONS_PER_DIMENSION = 500
 class Minimum:
     """The best point `x`, its value `fun` and the evaluations `nfev`, as in SciPy.
 
-    `losses` has every evaluation in order; the `failed` ones are infinite.
+    `losses` has every evaluation in order; the `failed` ones are infinite, and `failure` says
+    what went wrong with one of them.
     """
 
     x: FloatArray
     fun: float
     nfev: int
     failed: int
+    failure: str
     losses: FloatArray = field(repr=False)
 
     @property
@@ -59,97 +62,56 @@ def minimize(
     that is not vectorized.
     """
     method = optimizer_from(optimizer)
-    low, high = _checked_bounds(bounds)
-    limits = Limits(EVALUATIONS_PER_DIMENSION * len(low) if budget is None else budget, time_limit)
-    given = np.empty((0, len(low))) if x0 is None else _checked_start(x0, low, high)
-    centre, half = _centre_and_half(low, high)
+    box = Box(bounds, method)
+    usual_budget = EVALUATIONS_PER_DIMENSION * len(box.low)
+    limits = Limits(usual_budget if budget is None else budget, time_limit)
+    given = box.starting_points(x0)
     parallel = jobs != 1 and not vectorized
-    waiting, cause = given, "the score was nan or inf"
-
-    @cache
-    def scale(rows: int) -> tuple[FloatArray, FloatArray]:
-        # Tiled, because broadcasting a short row takes twice as long.
-        return np.tile(centre, (rows, 1)), np.tile(half, (rows, 1))
-
-    def decode(x: FloatArray, rng: np.random.Generator) -> FloatArray:
-        nonlocal waiting
-        if method.binary:
-            points = np.where(method.bits(x, rng), high, low)
-        else:
-            centres, halves = scale(len(x))
-            points = x * halves
-            points += centres
-        if len(waiting):
-            points[: len(waiting)], waiting = waiting[: len(x)], waiting[:0]
-        return points
-
-    def evaluate(points: FloatArray) -> FloatArray:
-        nonlocal cause
-        points = points.copy()  # `f` may write to its argument.
-        if not vectorized:
-            score = partial(_one_number, f)
-            outcomes = evaluate_each(score, list(points), limits, "Evaluating", parallel=parallel)
-            cause = outcomes[0].failure
-            return np.array([outcome.score for outcome in outcomes])
-        try:
-            values = f(points)
-        except Exception as error:
-            cause, values = cause_of(error), np.full(len(points), np.inf)
-        return _one_per_row(values, len(points))
-
-    start = (given - centre) / np.where(half > 0, half, 1.0)
-    levels = np.where(half > 0, 2 * method.binary, 1)
+    objective = _Objective(f, limits, parallel)
+    evaluate = objective.all_at_once if vectorized else objective.one_by_one
+    problem = Problem(box.points, evaluate, box.levels, given, box.positions(given))
     # `using` also limits BLAS to one thread, which a serial `f` has not asked for.
     with using(jobs) if parallel else nullcontext():
-        x, losses = drive(method, Problem(decode, evaluate, levels, start), limits, seed)
+        x, losses = drive(method, problem, limits, seed)
     failed = int((losses == np.inf).sum())
+    failure = (objective.failure or "the score was nan or inf") if failed else ""
     if failed == len(losses):
-        raise FitError(f"All {failed} evaluations of f failed; for example, {cause}.")
-    return Minimum(x.copy(), float(losses.min()), len(losses), failed, losses)
+        raise FitError(f"All {failed} evaluations of f failed; for example, {failure}.")
+    return Minimum(x.copy(), float(losses.min()), len(losses), failed, failure, losses)
 
 
-def _centre_and_half(low: FloatArray, high: FloatArray) -> tuple[FloatArray, FloatArray]:
-    """Return the middle and half the width, such that rounding carries no point past a bound."""
-    centre = low / 2 + high / 2
-    half = np.minimum(high - centre, centre - low)
-    past = (centre + half > high) | (centre - half < low)
-    return centre, np.where(past, np.nextafter(half, 0), half)
+@dataclass
+class _Objective:
+    """Calls `f` on copies of the points, which it may write to, and keeps why it first failed."""
+
+    f: Callable[[FloatArray], Any]
+    limits: Limits
+    parallel: bool
+    failure: str = ""
+
+    def one_by_one(self, points: FloatArray) -> FloatArray:
+        score, each = partial(_one_number, self.f), list(points.copy())
+        outcomes = evaluate_each(score, each, self.limits, "Evaluating", parallel=self.parallel)
+        for outcome in outcomes:
+            self.failure = self.failure or outcome.failure
+        return np.array([outcome.score for outcome in outcomes])
+
+    def all_at_once(self, points: FloatArray) -> FloatArray:
+        try:
+            losses = np.asarray(self.f(points.copy()), dtype=np.float64)
+        except Exception as error:
+            self.failure = self.failure or cause_of(error)
+            return np.full(len(points), np.inf)
+        if losses.size != len(points):
+            raise InputError(
+                f"f was given {len(points)} rows and returned the shape {losses.shape}. With "
+                "vectorized=True it must return one value per row."
+            )
+        return losses.ravel()
 
 
 def _one_number(f: Callable[[FloatArray], Any], point: FloatArray) -> float:
-    return np.asarray(f(point)).item()
-
-
-def _one_per_row(values: Any, rows: int) -> FloatArray:
-    losses = np.asarray(values, dtype=np.float64)
-    if losses.size != rows:
-        raise InputError(
-            f"f was given {rows} rows and returned the shape {losses.shape}. With "
-            "vectorized=True it must return one value per row."
-        )
-    return losses.ravel()
-
-
-def _checked_bounds(bounds: Any) -> FloatArray:
-    """Return the lower and the upper bounds, from pairs or from SciPy's `Bounds`."""
-    try:
-        pairs = np.c_[bounds.lb, bounds.ub] if hasattr(bounds, "lb") else list(bounds)
-        pairs = np.array(pairs, dtype=np.float64)
-    except (TypeError, ValueError):
-        pairs = np.empty(0)
-    if pairs.ndim != 2 or pairs.shape[1] != 2 or not len(pairs):
-        raise InputError("Give bounds as a (low, high) pair per dimension, such as [(-5, 5)] * 3.")
-    wrong = np.flatnonzero(~np.isfinite(pairs).all(axis=1) | (pairs[:, 0] > pairs[:, 1]))
-    if len(wrong):
-        raise InputError(
-            f"bounds[{wrong[0]}] is {tuple(pairs[wrong[0]].tolist())}. "
-            "Give two finite numbers, the lower first."
-        )
-    return pairs.T.copy()
-
-
-def _checked_start(x0: ArrayLike, low: FloatArray, high: FloatArray) -> FloatArray:
-    points = np.array(x0, dtype=np.float64, ndmin=2)
-    if points.shape[1:] != low.shape or not ((low <= points) & (points <= high)).all():
-        raise InputError(f"Give x0 as {len(low)} numbers within the bounds, or as rows of them.")
-    return points
+    value = np.asarray(f(point))
+    if value.size != 1:
+        raise InputError(f"f returned the shape {value.shape}, where it must return one number")
+    return value.item()

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.space import Choice, Integer, Real, Space
+from hyeto.optimize.base import Optimizer
 from hyeto.optimize.catalog import optimizer_from
 from hyeto.optimize.driver import Limits, Problem, drive
 from hyeto.optimize.evaluation import Keep, Outcome, evaluate_each
@@ -74,52 +75,17 @@ def search(
     if not space and not inputs:
         raise InputError("There is nothing to search: no settings and no inputs to choose from.")
     method, limits = optimizer_from(optimizer), Limits(budget, time_limit)
-    outcomes, seen = dict(known or {}), set()
-    trials: list[Trial] = []
-    base = held or Candidate()
-
-    def decode(x: FloatArray, rng: np.random.Generator) -> list[Candidate]:
-        genes, shares = x[:, : len(inputs)], (x[:, len(inputs) :] + 1) / 2
-        masks = method.bits(genes, rng)
-        if inputs:
-            empty = ~masks.any(axis=1)
-            masks[empty, genes[empty].argmax(axis=1)] = 1
-        candidates = [
-            Candidate(
-                {**base.settings, **settings_at(space, row)},
-                tuple(itertools.compress(inputs, mask)) or base.inputs,
-            )
-            for row, mask in zip(shares.tolist(), masks, strict=True)
-        ]
-        given = [] if trials else start[: len(x)]
-        return [*given, *candidates[len(given) :]]
-
-    def evaluate(candidates: list[Candidate]) -> FloatArray:
-        done = len(trials)
-        new = {each.key: each for each in candidates if each.key not in outcomes}
-        label = f"Trials {done + 1} to {done + len(candidates)} of {budget}"
-        scored = evaluate_each(score, list(new.values()), limits, label, keep)
-        outcomes.update(zip(new, scored, strict=False))
-        for candidate in candidates:
-            if (outcome := outcomes.get(key := candidate.key)) is None:
-                break
-            loss = outcome.score
-            if inputs and not outcome.failure:
-                loss = (1 - parsimony) * loss + parsimony * len(candidate.inputs) / len(inputs)
-            trials.append(Trial(candidate, outcome, loss, key in seen))
-            seen.add(key)
-        return np.array([trial.loss for trial in trials[done:]])
-
-    levels = np.array([2] * len(inputs) + [_levels(setting) for setting in space.values()])
-    positions = np.array([_position(each, space, inputs) for each in start]).reshape(
-        -1, len(levels)
-    )
-    reserved = min(int(pruning * budget), budget - (len(start) or 1)) if len(inputs) > 1 else 0
-    own_limits = replace(limits, budget=budget - max(reserved, 0))
-    drive(method, Problem(decode, evaluate, levels, positions), own_limits, seed)
+    genes = _Genes(space, inputs, held or Candidate(), method)
+    ledger = _Ledger(score, limits, len(inputs), parsimony, keep, dict(known or {}))
+    positions = genes.positions(start)
+    problem = Problem(genes.candidates, ledger.evaluate, genes.levels, start, positions)
+    spare = max(budget - (len(start) or 1), 0)
+    reserved = min(int(pruning * budget), spare) if len(inputs) > 1 else 0
+    drive(method, problem, replace(limits, budget=budget - reserved), seed)
+    trials = ledger.trials
     sweeps = _sweeps(trials, inputs)
     while reserved and len(trials) < budget and not limits.out_of_time:
-        evaluate(next(sweeps)[: budget - len(trials)])
+        ledger.evaluate(next(sweeps)[: budget - len(trials)])
     return trials
 
 
@@ -131,6 +97,80 @@ def settings_at(space: Space, shares: Sequence[float]) -> dict[str, Any]:
 def best_of(trials: Sequence[Trial]) -> Trial:
     """Return the trial with the lowest loss, the earliest of equals. It may have failed."""
     return min(trials, key=lambda trial: trial.loss)
+
+
+@dataclass(frozen=True)
+class _Genes:
+    """What a position means: a gene for each of the `inputs`, and then one for each setting."""
+
+    space: Space
+    inputs: Sequence[str]
+    held: Candidate
+    optimizer: Optimizer
+
+    @property
+    def levels(self) -> IntArray:
+        return np.array([2] * len(self.inputs) + [_levels(each) for each in self.space.values()])
+
+    def candidates(self, x: FloatArray, rng: np.random.Generator) -> list[Candidate]:
+        for_inputs, for_settings = np.hsplit(x, [len(self.inputs)])
+        masks = self.optimizer.bits(for_inputs, rng)
+        if self.inputs:
+            empty = ~masks.any(axis=1)
+            masks[empty, for_inputs[empty].argmax(axis=1)] = 1
+        return [
+            Candidate(
+                {**self.held.settings, **settings_at(self.space, shares)},
+                tuple(itertools.compress(self.inputs, mask)) or self.held.inputs,
+            )
+            for shares, mask in zip(((for_settings + 1) / 2).tolist(), masks, strict=True)
+        ]
+
+    def positions(self, candidates: Sequence[Candidate]) -> FloatArray:
+        """Return the point nearest each candidate; the middle for a setting that it lacks."""
+        rows = [
+            [1.0 if name in each.inputs else -1.0 for name in self.inputs]
+            + [_gene(self.space[name], each.settings.get(name)) for name in self.space]
+            for each in candidates
+        ]
+        return np.reshape(rows, (len(rows), len(self.levels)))
+
+
+@dataclass
+class _Ledger:
+    """The `trials` so far, and the `outcomes` by key of every candidate that has been scored."""
+
+    score: Callable[[Candidate], float]
+    limits: Limits
+    offered_inputs: int
+    parsimony: float
+    keep: Keep | None
+    outcomes: dict[str, Outcome]
+    trials: list[Trial] = field(default_factory=list)
+    _tried: set[str] = field(default_factory=set)
+
+    def evaluate(self, candidates: list[Candidate]) -> FloatArray:
+        """Add a trial for each candidate that there is time for, and return their losses."""
+        done = len(self.trials)
+        new = {each.key: each for each in candidates if each.key not in self.outcomes}
+        label = f"Trials {done + 1} to {done + len(candidates)} of {self.limits.budget}"
+        scored = evaluate_each(self.score, list(new.values()), self.limits, label, self.keep)
+        self.outcomes.update(zip(new, scored, strict=False))
+        for candidate in candidates:
+            key = candidate.key
+            if key not in self.outcomes:
+                break
+            outcome = self.outcomes[key]
+            loss = self._loss(candidate, outcome)
+            self.trials.append(Trial(candidate, outcome, loss, repeated=key in self._tried))
+            self._tried.add(key)
+        return np.array([trial.loss for trial in self.trials[done:]])
+
+    def _loss(self, candidate: Candidate, outcome: Outcome) -> float:
+        if outcome.failure or not self.offered_inputs:
+            return outcome.score
+        price = self.parsimony * len(candidate.inputs) / self.offered_inputs
+        return (1 - self.parsimony) * outcome.score + price
 
 
 def _sweeps(trials: Sequence[Trial], inputs: Sequence[str]) -> Iterator[list[Candidate]]:
@@ -160,15 +200,11 @@ def _levels(setting: Real | Integer | Choice) -> int:
     return setting.high - setting.low + 1 if isinstance(setting, Integer) else 0
 
 
-def _position(candidate: Candidate, space: Space, inputs: Sequence[str]) -> list[float]:
-    """Return the point of the box nearest a candidate; the middle for a setting that it lacks."""
-    position = [1.0 if name in candidate.inputs else -1.0 for name in inputs]
+def _gene(setting: Real | Integer | Choice, value: Any) -> float:
+    """Return the middle of the stretch from -1 to 1 over which the setting is nearest the value."""
     shares = np.linspace(0, 1, 1001)
-    for name, setting in space.items():
-        value = candidate.settings.get(name)
-        misses = np.array([_miss(setting.at(share), value) for share in shares])
-        position.append(2 * shares[misses == misses.min()].mean() - 1)
-    return position
+    misses = np.array([_miss(setting.at(share), value) for share in shares])
+    return 2 * shares[misses == misses.min()].mean() - 1
 
 
 def _miss(offered: Any, wanted: Any) -> float:

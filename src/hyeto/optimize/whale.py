@@ -1,5 +1,6 @@
 """Whale optimization (Mirjalili and Lewis 2016), and the variants of Elshewey et al. (2025)."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -79,7 +80,7 @@ class ADPSOGuidedWOA(PSO, GuidedWOA):
     def steps(self, run: Run) -> Steps:
         swarm = memory = yield run.first(self.agents(run))
         velocity, agents = np.zeros_like(swarm.x), len(swarm.x)
-        fewest, most = -(-3 * agents // 10), 7 * agents // 10
+        fewest, most = math.ceil(3 * agents / 10), 7 * agents // 10
         explorers, stalled = agents // 2, 0
         while True:
             exploring = np.argsort(run.rng.random(agents), kind="stable")[:explorers]
