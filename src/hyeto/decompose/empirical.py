@@ -7,10 +7,8 @@ import msgspec
 import numpy as np
 
 from hyeto.core.arrays import FloatArray
-from hyeto.core.errors import InputError
 from hyeto.core.parallel import parallel_map
-from hyeto.decompose.base import Components, Decomposition
-from hyeto.decompose.gaps import across_gaps
+from hyeto.decompose.base import Decomposition
 from hyeto.decompose.hilbert import quadrature_at_end
 from hyeto.decompose.sifting import ensemble_imfs
 
@@ -31,31 +29,21 @@ class EMD(Decomposition):
     sifts: Annotated[int, msgspec.Meta(ge=1, le=100)] = 10
 
     @property
+    def names(self) -> list[str]:
+        return [*self._numbered("imf"), "residual"]
+
+    @property
     def history(self) -> int:
-        """The steps that the first value needs, its own included."""
         return self.window // 2
 
-    def causal(self, series: FloatArray) -> Components:
-        return across_gaps(self._trailing, series, self._names())
+    @property
+    def _title(self) -> str:
+        return f"A window of {self.window}"
 
-    def whole_series(self, series: FloatArray) -> Components:
-        return across_gaps(self._whole, series, self._names())
-
-    def check_length(self, steps: int) -> None:
-        if self.history <= steps:
-            return
-        remedy = (
-            f"The longest that fits is window={2 * steps}."
-            if 2 * steps >= SHORTEST_WINDOW
-            else "No window fits: give a longer record."
-        )
-        raise InputError(
-            f"A window of {self.window} needs {self.history} steps of history, but the record "
-            f"can give {steps}. {remedy}"
-        )
-
-    def _names(self) -> list[str]:
-        return [*self._numbered("imf"), "residual"]
+    def _remedy(self, steps: int) -> str:
+        if 2 * steps < SHORTEST_WINDOW:
+            return "No window fits: give a longer record."
+        return f"The longest that fits is window={2 * steps}."
 
     def _numbered(self, stem: str) -> list[str]:
         return [f"{stem}{number + 1}" for number in range(self.imfs)]
@@ -71,13 +59,11 @@ class EMD(Decomposition):
             window = series[max(origin + 1 - self.window, 0) : origin + 1]
             return self._at_end(window, ensemble_imfs(window, noise, self.imfs, self.sifts))
 
-        def rows_from(first: int) -> FloatArray:
-            return np.array([at(origin) for origin in range(first, len(series))[:ORIGINS_PER_TASK]])
-
-        tasks = range(self.history - 1, len(series), ORIGINS_PER_TASK)
-        rows = parallel_map(rows_from, tasks, f"{type(self).__name__} windows", threads=True)
-        too_early = np.full((min(tasks.start, len(series)), len(self._names())), np.nan)
-        return np.vstack([too_early, *rows]).T
+        origins = range(self.history - 1, len(series))
+        tasks = [origins[n:][:ORIGINS_PER_TASK] for n in range(0, len(origins), ORIGINS_PER_TASK)]
+        label = f"{type(self).__name__} windows"
+        rows = parallel_map(lambda task: np.array([*map(at, task)]), tasks, label, threads=True)
+        return np.vstack(rows).T
 
     def _at_end(self, window: FloatArray, imfs: FloatArray) -> list[float]:
         last = imfs[:, -1].tolist()
@@ -113,9 +99,10 @@ class HHT(EMD):
     both out, since they are not parts of the series.
     """
 
-    def _names(self) -> list[str]:
+    @property
+    def names(self) -> list[str]:
         spectrum = [*self._numbered("amplitude"), *self._numbered("frequency")]
-        return super()._names() + ([] if self.mode == "sum" else spectrum)
+        return super().names + ([] if self.mode == "sum" else spectrum)
 
     def _at_end(self, window: FloatArray, imfs: FloatArray) -> list[float]:
         parts = super()._at_end(window, imfs)

@@ -1,9 +1,12 @@
 """Amplitude and frequency at the end of a window, where an FFT would wrap round to its start."""
 
+import numba
 import numpy as np
 
 from hyeto.core.arrays import FloatArray
-from hyeto.decompose.sifting import compiled
+
+# No fast maths: with it, the last bits depend on what the process had compiled before.
+compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 
 
 @compiled

@@ -11,10 +11,8 @@ import numpy as np
 import pywt
 
 from hyeto.core.arrays import FloatArray
-from hyeto.core.errors import InputError
-from hyeto.decompose.base import Components, Decomposition
+from hyeto.decompose.base import Decomposition
 from hyeto.decompose.filters import filter_bank
-from hyeto.decompose.gaps import across_gaps
 
 Level = Annotated[int, msgspec.Meta(ge=1, le=6)]
 Branches = tuple[int, ...]  # The way to a band: at each level, 0 is low-pass and 1 high-pass.
@@ -31,29 +29,22 @@ class WaveletTransform(Decomposition):
         filter_bank(self.wavelet)
 
     @property
+    def names(self) -> list[str]:
+        return list(self._bands())
+
+    @property
     def history(self) -> int:
-        """The steps that one value reads, its own included: (2^level - 1)(taps - 1) + 1."""
         return (2**self.level - 1) * (filter_bank(self.wavelet).dec_len - 1) + 1
 
-    def causal(self, series: FloatArray) -> Components:
-        return across_gaps(self._filter, series, list(self._bands()))
+    @property
+    def _title(self) -> str:
+        return f"Level {self.level} of the wavelet {self.wavelet}"
 
-    def whole_series(self, series: FloatArray) -> Components:
-        return across_gaps(self._rebuild, series, list(self._bands()))
-
-    def check_length(self, steps: int) -> None:
-        if self.history <= steps:
-            return
+    def _remedy(self, steps: int) -> str:
         fits = [n for n in range(1, self.level) if replace(self, level=n).history <= steps]
-        remedy = (
-            f"The deepest that fits is level={fits[-1]}; a shorter wavelet goes deeper."
-            if fits
-            else "No level fits: give a longer record, or a shorter wavelet such as haar."
-        )
-        raise InputError(
-            f"Level {self.level} of the wavelet {self.wavelet} needs {self.history} steps of "
-            f"history, but the record can give {steps}. {remedy}"
-        )
+        if not fits:
+            return "No level fits: give a longer record, or a shorter wavelet such as haar."
+        return f"The deepest that fits is level={fits[-1]}; a shorter wavelet goes deeper."
 
     def _bands(self) -> dict[str, Branches]:
         details = {f"d{depth + 1}": (0,) * depth + (1,) for depth in range(self.level)}
@@ -63,19 +54,16 @@ class WaveletTransform(Decomposition):
     def _additive(self) -> bool:
         return True
 
-    def _filter(self, series: FloatArray) -> FloatArray:
+    def _trailing(self, series: FloatArray) -> FloatArray:
         start, end = self.history - 1, len(series)
-        parts = np.full((len(self._bands()), end), np.nan)
-        if start >= end:
-            return parts
-        for part, weights in zip(parts[:, start:], _causal_filters(self), strict=True):
-            part[:] = 0.0
+        parts = np.zeros((len(self.names), end - start))
+        for part, weights in zip(parts, _causal_filters(self), strict=True):
             # Tap by tap, because a dot product's rounding may depend on where its data lie.
             for lag in np.flatnonzero(weights):
                 part += weights[lag] * series[start - lag : end - lag]
-        return _adding_up(parts, series) if self._additive else parts
+        return _adding_up(parts, series[start:]) if self._additive else parts
 
-    def _rebuild(self, series: FloatArray) -> FloatArray:
+    def _whole(self, series: FloatArray) -> FloatArray:
         parts = [self._band(series, branches) for branches in self._bands().values()]
         return _adding_up(np.array(parts), series)
 
@@ -148,10 +136,10 @@ class DWT(WaveletTransform):
     def _band(self, series: FloatArray, branches: Branches) -> FloatArray:
         if not branches:
             return series
-        bank, halves = filter_bank(self.wavelet), [None, None]
-        kept = pywt.dwt(series, bank, "symmetric")[branches[0]]
-        halves[branches[0]] = self._band(kept, branches[1:])  # type: ignore[call-overload]
-        return pywt.idwt(*halves, bank, "symmetric")[: len(series)]
+        bank, branch = filter_bank(self.wavelet), branches[0]
+        kept = self._band(pywt.dwt(series, bank, "symmetric")[branch], branches[1:])
+        low, high = (None, kept) if branch else (kept, None)
+        return pywt.idwt(low, high, bank, "symmetric")[: len(series)]
 
 
 @dataclass(frozen=True, kw_only=True)
