@@ -58,6 +58,10 @@ def listing() -> Listing:
 def estimator(name: str, /, **settings: Any) -> Any:
     """Return a scikit-learn estimator, not yet fitted. `name` may be a spec: `elm(units=35)`."""
     part, *others = parse(name)
+    if part.name in DECOMPOSITIONS and not others:
+        raise InputError(f"{name} is a decomposition, not an estimator. Use it in components.")
+    if part.name in DOWNSCALERS.keys() - MODELS.keys():
+        raise InputError(f"{name} needs dates, so it is no estimator. Use it in downscale.")
     if others or part.name in MODELS.keys() - ESTIMATORS.keys():
         raise InputError(
             f"{name} needs dates, so it is no estimator. Use it in forecast or compare."
