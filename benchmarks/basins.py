@@ -2,7 +2,8 @@
 
 The Ebro has 57 basins and 331 gauges. Singapore has 63 gauges and 42 years with 45% gaps; its
 outline is the gauges' convex hull, widened by 2 km. The loop is what a script would do with
-shapely: new cells for every pattern of gaps.
+shapely: new cells for every pattern of gaps. Last come made-up networks over the Ebro, whose gauges
+open and close and miss 3% of their days at random.
 
     python benchmarks/basins.py
 """
@@ -60,6 +61,30 @@ def ebro_error(folder):
     return ours.sub(theirs, fill_value=0).abs().max()
 
 
+def made_up_network(gauges, years):
+    rng, days = np.random.default_rng(0), 365 * years
+    places = pd.DataFrame({"station": [f"G{n}" for n in range(gauges)]})
+    places = places.assign(lat=rng.uniform(40.3, 43.2, gauges), lon=rng.uniform(-4.5, 2.2, gauges))
+    rain = (rng.gamma(0.7, 6, (days, gauges)) * (rng.random((days, gauges)) < 0.4)).round(1)
+    along = np.linspace(0, 1, days)[:, None]
+    closed = (along < rng.uniform(-1, 0.5, gauges)) | (along > rng.uniform(0.6, 3, gauges))
+    rain[closed | (rng.random(rain.shape) < 0.03)] = np.nan
+    dates = pd.date_range("1980", periods=days, name="date")
+    return pd.DataFrame(rain, dates, places["station"]), places
+
+
+def growth(folder):
+    rain_file, stations, rows = folder / "rain.csv", folder / "gauges.csv", []
+    files = [rain_file, "--stations", stations, "--boundary", EBRO[2], "--out", folder / "made-up"]
+    for gauges, years in (100, 3), (100, 30), (500, 3), (500, 30):
+        rain, places = made_up_network(gauges, years)
+        rain.to_csv(rain_file)
+        places.to_csv(stations, index=False)
+        cost = command([sys.executable, "-m", "hyeto", "basin", *files], **ONE_THREAD)
+        rows.append([gauges, years, cost.cpu_s, int(cost.peak_mb)])
+    print_table(["Gauges", "Years", "CPU s, with report", "MB"], rows)
+
+
 def main():
     record = hyeto.read(SINGAPORE[0], stations=SINGAPORE[1])
     gauges = shapely.multipoints(np.c_[record.data["longitude"], record.data["latitude"]])
@@ -85,6 +110,8 @@ def main():
         ],
         [[patterns, ours, loop, np.nanmax(np.abs(rain - means)), f"{np.isnan(rain).mean():.1%}"]],
     )
+    with tempfile.TemporaryDirectory() as name:
+        growth(Path(name))
 
 
 if __name__ == "__main__":

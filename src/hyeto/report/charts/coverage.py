@@ -8,7 +8,7 @@ from hyeto.core.arrays import FloatArray
 from hyeto.records.record import RAIN, Record
 from hyeto.report.charts.axes import date_ticks, in_percent
 from hyeto.report.page import Chart
-from hyeto.report.style import BLUE, PALE_GREY, WIDE, new_figure
+from hyeto.report.style import BLUE, PALE_BLUE, WIDE, new_figure
 
 _MOST_DAYS = 1100
 _LEAST_AREA = 0.8
@@ -35,7 +35,7 @@ def rain_and_coverage(basins: Record, coverage: FloatArray, areas_km2: FloatArra
         x, levels = np.column_stack([data.index, ends]).ravel(), data.loc[data.index.repeat(2)]
         above.fill_between(x, levels[RAIN], color=BLUE, linewidth=0)
         above.set(ylabel=f"Rain (mm a {step})", ylim=(0, None))
-        below.fill_between(x, levels["coverage"], color=PALE_GREY, linewidth=0)
+        below.fill_between(x, levels["coverage"], color=PALE_BLUE, linewidth=0)
         below.set(ylabel="Coverage", ylim=(0, 1.05), xmargin=0)
         in_percent(below.yaxis)
         below.set_yticks(np.linspace(0, 1, 3))

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
 from hyeto.core.space import Choice, Integer, Real
 from hyeto.report import words
@@ -151,7 +151,10 @@ def score_against(trials: pd.DataFrame, name: str, values: Real | Integer | Choi
         key_above(axes)
         return figure
 
-    caption = "Each dot is a candidate; its other settings vary too."
+    caption = (
+        "Each dot is a candidate; its other settings vary too. The best may not be the highest, "
+        "since each input has a cost."
+    )
     return Chart(f"skill-by-{name}", caption, draw, data, label)
 
 
@@ -169,5 +172,5 @@ def _placed(axes: Axes, column: pd.Series, values: Real | Integer | Choice) -> p
         axes.set_xscale("log")
         axes.xaxis.set_major_locator(LogLocator(numticks=5))
         axes.xaxis.set_major_formatter("{x:g}")
-        axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.xaxis.set_minor_locator(NullLocator())
     return pd.to_numeric(column, errors="coerce")
