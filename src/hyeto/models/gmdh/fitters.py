@@ -12,6 +12,14 @@ from hyeto.models.trainers import levenberg_marquardt
 
 # The step over which a transfer function's slope is measured.
 _NUDGE = 1e-7
+_FEW_PRODUCTS = 36
+
+
+def row_products(left: FloatArray, right: FloatArray) -> FloatArray:
+    """Return left @ right.T. For a few long rows, separate dot products take half the time."""
+    if len(left) * len(right) <= _FEW_PRODUCTS:
+        return np.vecdot(left[:, None], right)
+    return left @ right.T
 
 
 def with_ridge(gram: FloatArray, ridge: float) -> FloatArray:
@@ -32,7 +40,7 @@ class Fitter:
     link: Link = IDENTITY
 
     def fit(self, terms: FloatArray, y: FloatArray) -> Formula:
-        gram = with_ridge(terms @ terms.T, self.ridge)
+        gram = with_ridge(row_products(terms, terms), self.ridge)
         return Formula(np.linalg.solve(gram, terms @ self.link.invert(y)), self.link)
 
 
@@ -74,7 +82,7 @@ class Marquardt(Fitter):
             gradient = jacobian @ (level + span * output - y)
             return jacobian @ jacobian.T + np.diag(penalty), gradient + penalty * state
 
-        gram = with_ridge(terms @ terms.T, self.ridge)
+        gram = with_ridge(row_products(terms, terms), self.ridge)
         by_svd = np.linalg.lstsq(gram, terms @ self.link.invert(y))[0]
         start = np.r_[by_svd, self.link.level, self.link.span]
         # A trial step may overflow an exponential; its loss is then infinite and it is rejected.

@@ -9,6 +9,7 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.models.gmdh.criteria import Moments, MomentTrial
+from hyeto.models.gmdh.fitters import row_products
 from hyeto.models.gmdh.terms import Basis, functions, terms_up_to
 from hyeto.models.memory import blocks
 
@@ -27,11 +28,7 @@ def pair_moments(
     """
     products, places = _products(basis, degree)
     # Where both sides hold the same nodes, swapping a product's factors only transposes it.
-    mirrored = {
-        n: products.index((right, left))
-        for n, (left, right) in enumerate(products)
-        if fresh == len(z) and (right, left) in products[:n]
-    }
+    mirrored = _mirrored(basis, degree) if fresh == len(z) else {}
     wanted = {n: product for n, product in enumerate(products) if n not in mirrored}
     # Powers multiply up to twice the degree, and each harmonic has a sine and a cosine.
     last = degree if basis == "chebyshev" else 2 * degree
@@ -43,11 +40,12 @@ def pair_moments(
         }
         known[()], known[(_TARGET,)] = np.ones((1, len(y[rows]))), y[None, rows]
         for n, (left, right) in wanted.items():
-            for factor in {left, right} - known.keys():
-                # The target is only ever on the left, where only the fresh nodes count.
-                needed = fresh if factor[0] == _TARGET else len(z)
-                known[factor] = known[factor[:1]] * known[factor[1:]][:needed]
-            sums[n] += known[left][:fresh] @ known[right].T
+            for factor in (left, right):
+                if factor not in known:
+                    # The target is only ever on the left, where only the fresh nodes count.
+                    needed = fresh if factor[0] == _TARGET else len(z)
+                    known[factor] = known[factor[:1]] * known[factor[1:]][:needed]
+            sums[n] += row_products(known[left][:fresh], known[right])
     for n, original in mirrored.items():
         sums[n] = sums[original].T
     first, second = pairs(fresh, len(z)).T
@@ -74,6 +72,17 @@ def _products(basis: Basis, degree: int) -> tuple[list[tuple[_Factor, _Factor]],
     entries += [((_TARGET, *factor(a)), factor(b)) for a, b in terms]
     place = {entry: n for n, entry in enumerate(dict.fromkeys(entries))}
     return list(place), [place[entry] for entry in entries]
+
+
+@cache
+def _mirrored(basis: Basis, degree: int) -> dict[int, int]:
+    """Return the products that are an earlier one with its factors swapped, and that one."""
+    products = _products(basis, degree)[0]
+    return {
+        n: products.index((right, left))
+        for n, (left, right) in enumerate(products)
+        if (right, left) in products[:n]
+    }
 
 
 def table_moments(terms: FloatArray, y: FloatArray, cut: int) -> list[Moments]:
