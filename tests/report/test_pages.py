@@ -96,6 +96,17 @@ def test_a_long_list_of_stations_says_that_it_is_cut_short():
     assert [line.strip() for line in lines[-2:]] == ["59", "... and 3 more."]
 
 
+def test_a_networks_report_opens_with_the_verdict_on_all_its_stations():
+    results = Results(list("ABC"), ("auto", "climatology"), leads=1)
+    auto = results.scores["model"] == "auto"
+    results.scores.loc[auto, ["skill", "skill_low"]] = [[0.1, 0.05], [0.06, 0.01], [-0.01, -0.1]]
+    for page in results.forecast_page(), results.compare_page():
+        assert page.verdicts[0] == (
+            "auto is clearly better than climatology at 2 of 3 stations, 1 day ahead. "
+            "Its mean skill is 5.0%."
+        )
+
+
 def test_every_kind_of_text_is_escaped():
     text = '"><script>x</script>'
     blocks = [

@@ -12,6 +12,7 @@ from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Page, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS, gain_rule, metric_tables, skill_columns
 from hyeto.report.stations import by_station, renamed, titled, where
+from hyeto.report.verdict import network_verdicts
 from hyeto.verify.scores import beats_climatology
 
 _MOST_EXAMINED = 3
@@ -76,7 +77,7 @@ def compare_page(
                 WHAT_SKILL_IS,
                 Table("The models over all stations.", pd.DataFrame(overall)),
                 Table(
-                    "The best at each station.",
+                    f"The best at each station. {gain_rule(best)}",
                     pd.DataFrame(winners | skill_columns(best)),
                     sortable=True,
                 ),
@@ -88,6 +89,7 @@ def compare_page(
         span = words.period(hindcast["date"].min(), record.dates[-1], step)
         subtitle += f", tested on {span}, which none of them had seen"
     sections = [*by_station(stations, sections_of, overview), record_section(record)]
+    verdicts = [*network_verdicts(scores, step), *verdicts]
     return Page(titled("Rain models compared", stations), verdicts, notes, sections, f"{subtitle}.")
 
 

@@ -19,6 +19,7 @@ from hyeto.report.scores import (
     skill_columns,
 )
 from hyeto.report.stations import by_station, titled, where
+from hyeto.report.verdict import network_verdicts
 
 
 def forecast_page(
@@ -68,7 +69,7 @@ def forecast_page(
     issued = words.period(forecast["issued"].min(), forecast["issued"].max(), step)
     return Page(
         titled("Rain forecast", stations),
-        verdicts,
+        [*network_verdicts(skill, step), *verdicts],
         notes,
         [*by_station(stations, sections_of, overview), record_section(record)],
         f"From readings up to {issued}. Model: {', '.join(forecast['model'].unique())}.",

@@ -14,6 +14,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 from matplotlib.rcsetup import cycler
@@ -117,12 +118,14 @@ def new_axes(
 
 
 def narrow(figure: Figure) -> None:
-    """Make a figure that has been drawn one column wide. A map loses height to keep its shape."""
+    """Make a figure that has been drawn one column wide. A map and its dots shrink to fit."""
     height = figure.get_figheight()
-    maps = [axes.get_position() for axes in figure.axes if axes.get_aspect() != "auto"]
-    if maps:
-        across, tall = Bbox.union(maps).size * figure.get_size_inches()
-        height -= tall * max(0, 1 - (COLUMN - MAP_LABEL_INCHES) / across)
+    if maps := [axes for axes in figure.axes if axes.get_aspect() != "auto"]:
+        across, tall = Bbox.union([axes.bbox for axes in maps]).size
+        scale = min(1, (COLUMN - MAP_LABEL_INCHES) * figure.dpi / across)
+        height -= (1 - scale) * tall / figure.dpi
+        for dots in (found for axes in maps for found in axes.findobj(PathCollection)):
+            dots.set_sizes(scale * dots.get_sizes())
     figure.set_size_inches(COLUMN, height)
 
 

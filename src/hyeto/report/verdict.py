@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from hyeto.report import words
+from hyeto.report.charts.rows import CLIMATOLOGY
 from hyeto.verify.scores import FEWEST_TO_TELL, beats_climatology
 
 ONLY_SMOOTHING = ", but not clearly more than comes of smoothing climatology"
@@ -32,16 +33,29 @@ def verdicts(
     return sentences
 
 
+def network_verdicts(scores: pd.DataFrame, step: str) -> list[str]:
+    """Return a sentence per model on all the stations together, or none for a lone station."""
+    if scores.empty or scores["station"].nunique() == 1:
+        return []
+    nearest = scores[(scores["lead"] == scores["lead"].min()) & (scores["model"] != CLIMATOLOGY)]
+    models = nearest.assign(beats=beats_climatology(nearest)).groupby("model", observed=True)
+    tally = models.agg(skill=("skill", "mean"), beats=("beats", "sum"), n=("skill", "count"))
+    return [
+        f"{row.Index} is clearly better than climatology at {row.beats:,} of "
+        f"{words.count(row.n, 'station')}, {words.ahead([scores['lead'].min()], step)}. "
+        f"Its mean skill is {words.percent(row.skill, 1)}."
+        for row in tally[tally["n"] > 0].sort_values("skill", ascending=False).itertuples()
+    ]
+
+
 def _verdict(scores: pd.DataFrame, step: str) -> str:
     first = scores.iloc[0]
     if first["n"] < FEWEST_TO_TELL[step]:
         return f"Too few {step}s were held back to tell whether this is better than climatology."
     if np.isnan(first["skill_low"]):
         return "No better than climatology, which was never wrong: it did not rain."
-    better, worse = (
-        scores["lead"][beats_climatology(scores)],
-        scores["lead"][scores["skill_high"] < 0],
-    )
+    better = scores["lead"][beats_climatology(scores)]
+    worse = scores["lead"][scores["skill_high"] < 0]
     if len(better):
         claim = f"Better than climatology {words.ahead(list(better), step)}"
         if len(worse):
