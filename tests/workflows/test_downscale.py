@@ -187,3 +187,7 @@ def test_a_station_without_model_rain_fails_alone_and_one_without_a_test_says_so
     result = hyeto.downscale(network, historical=past, test_from=1979)
     assert result.failures["station"].tolist() == ["sea"]
     assert "closed: The held-out years have no wet day on record" in result.html()
+
+
+def test_a_short_test_gives_no_verdict():
+    assert downscale(test_from="1981-12-01").verdict.startswith("Too few days")

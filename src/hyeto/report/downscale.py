@@ -74,9 +74,11 @@ def _held_out(climate: pd.DataFrame, scores: pd.DataFrame, step: str, wet_mm: fl
     blocks: list[Block] = []
     for run, rows in climate.groupby("run", sort=False):
         caption = (
-            f"{f'{run}. ' * (climate['run'].nunique() > 1)}Each statistic is taken member by "
-            f"member and then averaged. A wet {step} has at least {wet_mm:g} mm."
+            f"Each statistic is taken member by member and then averaged. A wet {step} has at "
+            f"least {wet_mm:g} mm."
         )
+        if climate["run"].nunique() > 1:
+            caption = f"{run}. {caption}"
         blocks += [monthly_cycle(rows), Table(caption, pd.DataFrame(statistic_columns(rows, step)))]
     names = scores["model"] + (", " + scores["run"] if scores["run"].nunique() > 1 else "")
     named = {"Method": list(names)}

@@ -8,8 +8,8 @@ from hyeto.forecasting.downscaling.projections import OBSERVED
 from hyeto.forecasting.downscaling.series import ANY_FIELD
 from hyeto.report import terminal, words
 from hyeto.report.stations import titled, where
-from hyeto.report.verdict import ONLY_SMOOTHING
-from hyeto.verify.scores import FEWEST_TO_TELL, beats_climatology
+from hyeto.report.verdict import ONLY_SMOOTHING, verdicts
+from hyeto.verify.scores import beats_climatology
 
 SHORT_STORMS = "Storms shorter than a day are not covered."
 _STATISTICS = {
@@ -44,10 +44,9 @@ def _on_quantiles(scores: pd.DataFrame, step: str) -> str:
 
 def _on_paired_steps(scores: pd.DataFrame, step: str) -> str:
     model = scores.iloc[0]
-    if model["n"] < FEWEST_TO_TELL[step]:
-        return f"Too few {step}s were held back to tell whether this is better than climatology."
     if pd.isna(model["skill_low"]):
-        return "No better than climatology, which was never wrong: it did not rain."
+        [why_not] = verdicts(scores[:1], step, ())
+        return why_not
     skill, low, high = (words.percent(model[x], 1) for x in ("skill", "skill_low", "skill_high"))
     better = beats_climatology(scores).iloc[0]
     return (

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.parallel import seed_for
 from hyeto.distribution import LEVELS, QUANTILES, Distribution
 from hyeto.forecasting.archive.store import Forecast, ForecastRun
@@ -58,12 +58,13 @@ def verified(runs: Sequence[ForecastRun], record: Record, wet_mm: float) -> pd.D
     rows = [row for run in runs for row in run.rows]
     run_of_row = np.repeat(np.arange(len(runs)), [len(run.rows) for run in runs])
 
-    def column(name: str, kind: Any = None) -> np.ndarray:
-        return np.array([getattr(row, name) for row in rows], kind)
+    def column(name: str) -> np.ndarray:
+        return np.array([getattr(row, name) for row in rows])
 
     forecast = Distribution(column("p_dry"), column("wet_quantiles_mm"), column("tail_excess_mm"))
-    dates = column("date", "datetime64[s]")
-    observed = _observed(record, column("station"), dates)
+    issued, dates = (pd.to_datetime(column(name)).as_unit("s") for name in ("issued", "date"))
+    steps = record.steps_at(dates.to_numpy())
+    observed = _observed(record, column("station"), steps)
     depth = np.nan_to_num(observed)
     same_wet = np.array([run.wet_mm == wet_mm for run in runs])[run_of_row]
     over = pd.DataFrame([row.p_over_mm for row in rows]).add_prefix("p_over_").add_suffix("mm")
@@ -74,7 +75,7 @@ def verified(runs: Sequence[ForecastRun], record: Record, wet_mm: float) -> pd.D
         {
             "station": column("station"),
             "model": column("model"),
-            "issued": column("issued", "datetime64[s]"),
+            "issued": issued,
             "lead": column("lead"),
             "date": dates,
             "mean_mm": column("mean_mm"),
@@ -91,14 +92,14 @@ def verified(runs: Sequence[ForecastRun], record: Record, wet_mm: float) -> pd.D
             "climatology_mm": column("climatology_mm"),
             "persistence_mm": column("persistence_mm"),
             "written": pd.to_datetime([run.written for run in runs], utc=True)[run_of_row],
-            "ended": record.date_at(record.steps_at(dates) + 1),
+            "ended": record.date_at(steps + 1),
         }
     )
 
 
-def _observed(record: Record, stations: np.ndarray, dates: np.ndarray) -> FloatArray:
-    """Return the rain at each station and date; NaN where the record has none."""
-    columns, steps = pd.Index(record.stations).get_indexer(stations), record.steps_at(dates)
+def _observed(record: Record, stations: np.ndarray, steps: IntArray) -> FloatArray:
+    """Return the rain at each station and step; NaN where the record has none."""
+    columns = pd.Index(record.stations).get_indexer(stations)
     inside = (columns >= 0) & (steps >= 0) & (steps < len(record))
     return np.where(inside, record.data[RAIN].data[steps * inside, columns], np.nan)
 

@@ -9,6 +9,7 @@ import numpy as np
 from hyeto.core.arrays import IntArray
 from hyeto.distribution import Distribution
 from hyeto.features.history import History, Target
+from hyeto.forecasting.downscaling.scene import predicted
 from hyeto.forecasting.forecaster import Forecaster, Prediction
 
 
@@ -26,8 +27,8 @@ class Balanced:
     def fit(self, history: History, target: Target, until: int) -> Self:
         model = self.model.fit(history, target, until)
         steps = np.flatnonzero(~np.isnan(history.rain[: until + 1]))
-        [fitted] = model.predict(history, steps)
-        factor = history.rain[steps].mean() / max(fitted.distribution.mean().mean(), 1e-9)
+        fitted_mm = predicted(model, history, steps).mean().mean()
+        factor = history.rain[steps].mean() / max(fitted_mm, 1e-9)
         return replace(self, model=model, factor=factor)
 
     def predict(self, history: History, origins: IntArray) -> Iterator[Prediction]:

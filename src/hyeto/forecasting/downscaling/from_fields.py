@@ -20,7 +20,7 @@ from hyeto.records.climate.run import Run
 
 _LINKED_STEPS = {"day": 5, "month": 2}
 # Processes take seconds to start, which fewer station-days than this would not repay.
-_STEPS_FOR_PROCESSES = 50_000
+_STEPS_FOR_PROCESSES = 100_000
 
 
 def from_fields(forecaster: Forecaster, guidance: Run, setup: Setup) -> Downscaled:

@@ -99,7 +99,8 @@ class QuantileMapping:
 def _climates(year: IntArray, baseline_years: int) -> Iterator[tuple[BoolArray, BoolArray]]:
     """Yield steps, and those that they are ranked among: in a long run, the 30 years around."""
     if np.ptp(year) < max(_CLIMATE_YEARS + 10, baseline_years):
-        yield year > 0, year > 0
+        whole = np.ones(len(year), bool)
+        yield whole, whole
         return
     for decade in range(year[0], year[-1] + 1, 10):
         start = np.clip(decade - 10, year[0], year[-1] + 1 - _CLIMATE_YEARS)
@@ -110,6 +111,7 @@ def _mapped(
     rate: FloatArray, levels: FloatArray, observed: FloatArray, baseline: FloatArray
 ) -> FloatArray:
     local, model = _quantiles(observed, levels), _quantiles(baseline, levels)
+    # Where the baseline is all but dry, a drier step is no sign of a drier climate.
     change = np.where(model < _TRACE_MM, np.maximum(rate, _TRACE_MM), rate)
     change = change / np.maximum(model, _TRACE_MM)
     # A ratio to a quantile near zero means little, so the increase in mm is bounded as well.

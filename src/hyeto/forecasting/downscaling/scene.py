@@ -7,18 +7,21 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from hyeto.core.arrays import FloatArray
+from hyeto.core.arrays import FloatArray, IntArray
+from hyeto.distribution import Distribution
 from hyeto.features.history import History, Target
 from hyeto.features.inputs import SEASON, Inputs, Style
 from hyeto.features.normals import Normals
 from hyeto.features.season import Seasons
 from hyeto.features.table import Column, Table
+from hyeto.forecasting.forecaster import Fitted
 from hyeto.records.climate.calendars import Timeline
 
 SAME_STEP = Target((0,))
 
 # With more fields than this, a second day either side adds more noise than it explains.
 _FEW_FIELDS = 12
+_STEPS_AT_ONCE = 4000
 
 
 class Weather(NamedTuple):
@@ -68,6 +71,12 @@ class Scene(History):
             }
 
         return self.keep(("scores", until), compute)
+
+
+def predicted(model: Fitted, scene: History, steps: IntArray) -> Distribution:
+    """Return the steps' rain, found a part at a time since a model's workings are far larger."""
+    parts = np.array_split(steps, len(steps) // _STEPS_AT_ONCE + 1)
+    return Distribution.concatenate([next(model.predict(scene, x)).distribution for x in parts])
 
 
 @dataclass(frozen=True)

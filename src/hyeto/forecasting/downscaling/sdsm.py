@@ -19,6 +19,7 @@ from hyeto.forecasting.forecaster import Prediction
 
 _POWERS = {"none": 1.0, "fourth-root": 0.25, "log": 0.0}
 _PERIODS = {"month": 12, "season": 4, "year": 1}
+# Normal scores at a distribution's wet levels, and then at 20 even levels in its tail.
 _NOISE = ndtri(np.append(np.maximum(WET_LEVELS, 0.002), 1 - TAIL * (np.arange(20) + 0.5) / 20))
 _NEAR_DUPLICATE = 0.9
 _ROWS_PER_COEFFICIENT = 5

@@ -16,7 +16,7 @@ from hyeto.forecasting.backtest import FEWEST_VALUES
 from hyeto.forecasting.climatology import Climatology
 from hyeto.forecasting.downscaling.balance import Balanced
 from hyeto.forecasting.downscaling.projections import TEST
-from hyeto.forecasting.downscaling.scene import SAME_STEP, Scene, Weather
+from hyeto.forecasting.downscaling.scene import SAME_STEP, Scene, Weather, predicted
 from hyeto.forecasting.downscaling.sdsm import SDSMForecaster
 from hyeto.forecasting.downscaling.series import Setup, outside_range
 from hyeto.forecasting.forecaster import Fitted, Forecaster, fit_forward
@@ -63,15 +63,15 @@ class Station:
             for name, model in ((self.setup.model_name, tested), ("climatology", usual))
         ]
 
-        margins, outside, final = {TEST: _predicted(tested, scene, first_test)}, [], tested
+        margins, outside, final = {TEST: _margins(tested, scene, first_test)}, [], tested
         if self.setup.projections:
             final = cast(Forecaster, tested).fit(scene, SAME_STEP, last)
         for past, futures in self.setup.projections:
             baseline = self._weather(past)
-            margins[past.name] = _predicted(final, scene.running(baseline, baseline))
+            margins[past.name] = _margins(final, scene.running(baseline, baseline))
             for run in futures:
                 running = scene.running(self._weather(run), baseline)
-                margins[run.name] = _predicted(final, running)
+                margins[run.name] = _margins(final, running)
                 shares = outside_range(scene.scores(last), running.scores(last))
                 outside += [(self.name, run.name, *share) for share in shares.items()]
         return Learnt(margins, errors[EVIDENCE], rows, outside, _said_by(final, self.name))
@@ -91,9 +91,11 @@ class Station:
 
     def _scene(self) -> Scene:
         """Return the scene, in which rain without the fields counts as unobserved."""
-        record = self.setup.record
-        rain = record.data[[RAIN]].where(covered(self.guidance, list(self.guidance.fields)))
-        scene = Scene(replace(record, data=rain), weather=self._weather(self.guidance))
+        record, has_fields = self.setup.record, covered(self.guidance, list(self.guidance.fields))
+        data = record.data[[RAIN]].copy(deep=True)
+        data[RAIN].data[~has_fields] = np.nan  # xarray's own `where` would import Dask.
+        record = replace(record, data=data)
+        scene = Scene(record, weather=self._weather(self.guidance))
         known, needed = scene.count(self.setup.first_test - 1), FEWEST_VALUES[record.step]
         if known < needed:
             raise InputError(
@@ -140,8 +142,8 @@ def _usable(name: str, values: FloatArray) -> Mapping[str, FloatArray]:
     return {name: np.sqrt(values) if name == MODEL_RAIN else values}
 
 
-def _predicted(model: Fitted, scene: Scene, first: int = 0) -> Distribution:
-    rain = next(model.predict(scene, np.arange(first, scene.weather.timeline.size))).distribution
+def _margins(model: Fitted, scene: Scene, first: int = 0) -> Distribution:
+    rain = predicted(model, scene, np.arange(first, scene.weather.timeline.size))
     # Every station's are held until the members are drawn, and are most of a network's memory.
     return replace(rain, wet_mm=rain.wet_mm.astype(np.float32))
 

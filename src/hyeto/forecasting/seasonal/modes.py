@@ -8,6 +8,7 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 
 _FIELD_MODES, _RAIN_MODES, _CANONICAL_MODES = 5, 5, 3
+_YEARS_PER_MODE = 3
 _FURTHEST = 3.5
 
 
@@ -38,16 +39,19 @@ def canonical_forecasts(modes: FloatArray, scores: FloatArray) -> FloatArray:
     left out, so that the result can be judged like any other predictor.
     """
     count = len(scores)
+    # The first axis of what follows is the year forecast. `kept` marks the years that it learns
+    # from, and `centring` takes their mean off them and zeroes the one left out.
     kept = 1 - np.eye(count + 1, count)
-    centring = (
-        np.eye(count) * kept[:, None] - kept[:, None] * (kept / kept.sum(1)[:, None])[..., None]
-    )
-    modes = modes[:, : min(_FIELD_MODES, count // 3)]
+    share = kept / kept.sum(axis=1, keepdims=True)
+    centring = kept[:, None] * (np.eye(count) - share[..., None])
+    most = count // _YEARS_PER_MODE
+    modes = modes[:, : min(_FIELD_MODES, most)]
+
+    # Each side as orthonormal series, between which the singular values are the correlations.
     field, sizes, turn = np.linalg.svd(centring @ modes[:-1], full_matrices=False)
-    now = (modes - kept @ modes[:-1] / kept.sum(axis=1, keepdims=True))[:, None]
-    now = now @ turn.mT / np.maximum(sizes[:, None], 1e-9)
+    now = (modes - share @ modes[:-1])[:, None] @ turn.mT / np.maximum(sizes[:, None], 1e-9)
     rain = np.linalg.eigh(centring @ (scores @ scores.T) @ centring)[1]
-    rain = rain[..., -min(_RAIN_MODES, count // 3, scores.shape[1]) :]
+    rain = rain[..., -min(_RAIN_MODES, most, scores.shape[1]) :]
     left, correlations, right = np.linalg.svd(field.mT @ rain, full_matrices=False)
     correlations[:, _CANONICAL_MODES:] = 0
     weights = (now @ left * correlations[:, None]) @ right @ rain.mT @ centring

@@ -80,12 +80,15 @@ def _fit(candidate: Candidate, scores: FloatArray) -> FloatArray:
     sizes, axes = np.linalg.eigh(past.mT @ past)
     moments, now = y[:, None] @ past @ axes, x[:, -1:] @ axes
 
+    # Along its principal axes, a ridge regression with the penalty 1 / ratio is a set of slopes,
+    # each `gain` times its moment. `left` is the share of the variance that they leave.
     ratio = (_EXPLAINED / (1 - _EXPLAINED))[:, None]
     gain = ratio / (1 + ratio * sizes[:, None])
     total = np.maximum((y**2).sum(axis=1, keepdims=True), 1e-9)
     left = 1 - (gain * moments**2).sum(axis=2) / total
     evidence = np.log(gain / ratio).sum(axis=2) / 2 - (years - 1) / 2 * np.log(left)
     if candidate.rising:
+        # Half of the prior is cut away, and the evidence counts the chance of a positive slope.
         slope = (moments * axes)[..., 0] * np.sqrt(gain[..., 0] * years / (left * total))
         evidence += np.log(2) + log_ndtr(slope)
         moments = moments * (slope[:, :1, None] > 0)

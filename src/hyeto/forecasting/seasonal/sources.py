@@ -1,9 +1,7 @@
 """The predictors of an outlook, and what each said when a year's outlook was issued."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -22,6 +20,7 @@ from hyeto.records.days import first_days, months_of
 from hyeto.records.months import days_of
 from hyeto.records.options import ReadOptions
 from hyeto.records.record import Record
+from hyeto.records.sources import path_of, paths_of
 from hyeto.records.tables.table import distinct
 
 MONTH_END = 31
@@ -74,16 +73,12 @@ class Sources:
                 indices += [replace(whole, name=label, values=x[:, None]) for label, x in columns]
             else:
                 fields.append((whole, grid))
-        monthly, day = record.step == "month", days_of(record)[:1]
-        first = int((months_of(day) if monthly else day)[0])
-        weather = [
-            Predictor(x, monthly, first, record.data[x].data, delay) for x in record.predictors
-        ]
-        paths = [Path(x) for x in predictors + guidance if isinstance(x, str | os.PathLike)]
         return cls(
-            replace(record, notes=tuple(notes), sources=(*record.sources, *paths)),
+            replace(
+                record, notes=tuple(notes), sources=record.sources + paths_of(predictors + guidance)
+            ),
             [each.by_month() for each in indices],
-            [each.by_month() for each in weather],
+            _weather(record, delay),
             fields,
             dict(zip(names, runs, strict=False)),
         )
@@ -119,6 +114,16 @@ def forecasts_of(model: Grid, season: Season, years: IntArray, days: IntArray) -
     return values
 
 
+def _weather(record: Record, delay_days: int) -> list[Predictor]:
+    """Return the record's other variables as monthly means."""
+    monthly, day = record.step == "month", days_of(record)[:1]
+    first = int((months_of(day) if monthly else day)[0])
+    return [
+        Predictor(name, monthly, first, record.data[name].data, delay_days).by_month()
+        for name in record.predictors
+    ]
+
+
 def _is_table(grids: list[Grid]) -> bool:
     """Indices for every month are read, and checked, like those of any other table."""
     return all(x.layout == "index" and len(x.seasons) == 12 and not x.is_forecast for x in grids)
@@ -127,7 +132,7 @@ def _is_table(grids: list[Grid]) -> bool:
 def _runs(source: Any, notes: list[str]) -> Iterator[Grid]:
     grids = open_grids(source)
     if not grids:
-        shown = source if isinstance(source, str | os.PathLike) else f"A {type(source).__name__}"
+        shown = path_of(source) or f"A {type(source).__name__}"
         raise InputError(
             f"{shown}: an outlook's --guidance is a seasonal model in a CPT v10 file, or on a "
             "grid in NetCDF. Give tables of observed indices to --predictors."
@@ -163,10 +168,12 @@ def _published(predictor: Predictor, starts: IntArray, days: IntArray) -> FloatA
     """Return the latest value, of the same month every year. A file may hold only some months."""
     lag = (starts - predictor.latest(days)).max()
     held = (predictor.first + np.flatnonzero(np.isfinite(predictor.values).any(axis=1))) % 12
-    return predictor.at(starts - lag - ((starts[0] - lag - held) % 12).min(initial=11))
+    back_to_a_held_month = ((starts[0] - lag - held) % 12).min(initial=11)
+    return predictor.at(starts - lag - back_to_a_held_month)
 
 
 def _root_area(grid: Grid) -> FloatArray | float:
+    """Return the weights under which each cell's variance counts by its area."""
     return np.sqrt(np.cos(np.radians(grid.positions[:, 0])).clip(0)) if grid.layout == "grid" else 1
 
 

@@ -17,7 +17,7 @@ from hyeto.forecasting.seasonal.normals import TERCILES, climatology, normal_sco
 from hyeto.forecasting.seasonal.regression import FEWEST_YEARS, Shift, averaged
 
 TOO_DRY, TOO_SHORT = "too dry", "too few years"
-_LEAST_LIMITS = (2, 5)
+_LEAST_LIMITS_MM = (2, 5)
 _LEAST_SHARE_OF_THE_STANDARD = 0.8
 
 
@@ -83,7 +83,7 @@ class Outlook:
     @cached_property
     def masks(self) -> np.ndarray:
         """Why a station has no terciles, or "" if it has."""
-        dry = (self.limits < _LEAST_LIMITS).any(axis=1)
+        dry = (self.limits < _LEAST_LIMITS_MM).any(axis=1)
         return np.select([self.base_years < FEWEST_YEARS, dry], [TOO_SHORT, TOO_DRY], "")
 
     @cached_property
