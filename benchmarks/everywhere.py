@@ -2,8 +2,8 @@
 
 Each cell runs its command twice in a new process, on one core: cold, then warm. The function's time
 is the command's up to the return of its Python function, so it lacks the report and the files.
-Ratios are to the LightGBM baseline, scaled to the record's station-days. The peers of `basin` and
-of quantile mapping are in basins.py and downscaling.py.
+Ratios are to the LightGBM baseline, scaled to the record's station-days. Where a cell has a real
+peer, a second table sets the warm function against it.
 """
 
 import argparse
@@ -13,10 +13,11 @@ import tempfile
 import time
 import traceback
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from measure import DATA, ONE_THREAD, command, print_table
+from measure import DATA, ONE_THREAD, call, command, print_table
 
 import hyeto
 
@@ -62,12 +63,19 @@ COMMANDS = {
     "study": "study gmdh {record} --jobs=1 --model=gmdh-mia",
 }
 
+# The cells that have a peer in everywhere_peers.py. One gauge needs no Thiessen cells.
+PEERS = {
+    ("63 gauges", "basin"): "shapely_loop",
+    **{(size, "downscale from rain"): "xsdba_mapping" for size in SIZES},
+}
+
 
 class Cell(NamedTuple):
     """`seconds` are of CPU: the command cold and warm, then the function cold and warm."""
 
     size: str
     name: str
+    made: Path
     station_days: int
     peak_mb: float
     seconds: list[float]
@@ -125,7 +133,7 @@ def cells(patterns: list[str], inputs: Path) -> Iterator[Cell]:
                 found = json.loads(cost.output.splitlines()[-1])
                 print(f"{label}, {name}: {cost.cpu_s:.0f} s", file=sys.stderr)
                 days = int((made / "station_days.txt").read_text())
-                yield Cell(label, name, days, cost.peak_mb, **found)
+                yield Cell(label, name, made, days, cost.peak_mb, **found)
 
 
 def report(done: list[Cell], baseline_s: float) -> None:
@@ -145,6 +153,19 @@ def report(done: list[Cell], baseline_s: float) -> None:
         print_table(["record", "command", "refused"], refused)
 
 
+def report_peers(done: list[Cell]) -> None:
+    rows = []
+    for cell in done:
+        if cell.seconds and (peer := PEERS.get((cell.size, cell.name))):
+            import everywhere_peers
+
+            peer_s = call(partial(getattr(everywhere_peers, peer), cell.made), repeats=2).cpu_s
+            rows.append([cell.size, cell.name, peer, cell.seconds[-1] / peer_s, peer_s])
+    if rows:
+        rows.sort(key=lambda row: row[3], reverse=True)
+        print_table(["record", "command", "peer", "ratio, warm function", "peer, warm"], rows)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", action="append", help="such as '162 years' or score; repeatable")
@@ -157,9 +178,10 @@ def main() -> None:
         return
     with tempfile.TemporaryDirectory() as scratch:
         done = list(cells(given.only or [""], given.inputs or Path(scratch)))
-    from baseline import lightgbm_baseline
+        from baseline import lightgbm_baseline
 
-    report(done, given.baseline or lightgbm_baseline().cpu_s)
+        report(done, given.baseline or lightgbm_baseline().cpu_s)
+        report_peers(done)
 
 
 if __name__ == "__main__":
