@@ -30,9 +30,8 @@ def return_levels(maxima: FloatArray) -> FloatArray:
     """Return the depth passed once in each of `RETURN_YEARS`, for samples along the last axis."""
     ordered, size = np.sort(maxima), maxima.shape[-1]
     rank = np.arange(size)
-    b0 = ordered.mean(axis=-1, keepdims=True)
-    b1 = np.mean(ordered * rank / (size - 1), axis=-1, keepdims=True)
-    b2 = np.mean(ordered * rank * (rank - 1) / ((size - 1) * (size - 2)), axis=-1, keepdims=True)
+    weights = np.cumprod([np.ones(size), rank / (size - 1), (rank - 1) / (size - 2)], axis=0)
+    b0, b1, b2 = np.split(ordered @ weights.T / size, 3, axis=-1)  # Probability-weighted moments.
     l2 = 2 * b1 - b0
     skew = (6 * b2 - 6 * b1 + b0) / np.maximum(l2, 1e-12)
     c = 2 / (3 + np.clip(skew, -0.9, 0.9)) - np.log(2) / np.log(3)

@@ -70,11 +70,12 @@ class QuantileMapping:
         return depths.round(1) if in_tenths else depths
 
     def _near(self, months: IntArray, month: int) -> BoolArray:
-        return np.abs((months - month + 6) % 12 - 6) <= self.window // 2
+        near = np.abs((np.arange(13) - month + 6) % 12 - 6) <= self.window // 2
+        return near.take(months)
 
     def _sample(self, drawn: Rain, whole: Rain, month: int) -> FloatArray:
         for rain in drawn, whole:
-            if len(sample := rain.rate[self._near(rain.month, month)]) >= _FEWEST:
+            if len(sample := rain.rate.compress(self._near(rain.month, month))) >= _FEWEST:
                 return np.sort(sample)
         raise InputError(
             f"Quantile mapping has too few training values around month {month}. Give a longer "
