@@ -25,7 +25,11 @@ Seed = Annotated[int | None, Option(metavar="N", help="The random seed. Default:
 Jobs = Annotated[int | None, Option(metavar="N", help="Cores to use. Default: all.")]
 MinCoverage = Annotated[
     float | None,
-    Option(metavar="SHARE", help="The least share of a basin whose gauges report. Default: 0.25."),
+    Option(
+        metavar="SHARE",
+        help="The least share of a basin whose gauges report. Default: 0.25, or any if they are "
+        "well spread.",
+    ),
 ]
 
 

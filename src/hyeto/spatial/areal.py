@@ -16,7 +16,7 @@ from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 from hyeto.records.beyond.positions import positions_of
 from hyeto.records.record import RAIN, Record
-from hyeto.records.tables.table import listed
+from hyeto.records.tables.table import quoted
 from hyeto.spatial.boundaries import Boundaries, read_boundaries
 from hyeto.spatial.planes import Plane
 from hyeto.spatial.thiessen import Thiessen
@@ -41,11 +41,10 @@ class _Region(NamedTuple):
 
 
 class Mean(NamedTuple):
-    """A variable and its coverage on (time, basin), and the mean weights on (gauge, basin)."""
+    """A variable and its coverage on (time, basin)."""
 
     values: FloatArray
     coverage: FloatArray
-    usual_weights: FloatArray
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +99,6 @@ class Basins:
     def mean(self, values: FloatArray) -> Mean:
         """Return the areal mean of values on (time, gauge), weighted once per pattern of gaps."""
         means, heaviest = np.full((2, len(values), len(self.names)), np.nan)
-        usual = np.zeros_like(self.weights)
         for _, basins, gauges, thiessen in self._regions:
             own = values[:, gauges]
             reporting = thiessen.within_reach(np.isfinite(own))
@@ -110,13 +108,12 @@ class Basins:
                 np.maximum.at(largest, weights.col, weights.data)
                 means[np.ix_(steps, basins)] = (weights.T @ own[steps].T).T
                 heaviest[np.ix_(steps, basins)] = largest
-                usual[gauges[weights.row], basins[weights.col]] += weights.data * len(steps)
         coverage = self._coverage(np.isfinite(values))
         enough = coverage >= self.least_coverage
         if self.min_coverage is None:
             # Coverage alone would throw away the years before a network grew, or after it shrank.
             enough |= (coverage > 0) & (heaviest <= _HEAVIEST_WHEN_SPREAD)
-        return Mean(np.where(enough, means.round(9), np.nan), coverage, usual / len(values))
+        return Mean(np.where(enough, means.round(9), np.nan), coverage)
 
     def cells(self) -> pd.DataFrame:
         """Return `basin`, `station`, `weight` and the `cell` within the basin, in degrees."""
@@ -148,7 +145,7 @@ class Basins:
             )
         notes = [*self.gauges.notes, *self.boundaries.notes]
         if empty := np.compress(~kept, self.names).tolist():
-            notes.append(f"Basins that never have enough coverage were left out: {listed(empty)}.")
+            notes.append(f"Basins that never have enough coverage were left out: {quoted(empty)}.")
         uncovered = f"The gauges that report never cover {self.least_coverage:.0%} of it."
         east, north = shapely.get_coordinates(shapely.centroid(self._outlines)).T
         coords = {
@@ -172,11 +169,13 @@ class Basins:
         """Return `record`, with each basin's weightiest gauges and the means of other weather."""
         record, rain = self.record(), self.gauges.data[RAIN].data
         kept = pd.Index(self.names).get_indexer(record.stations)
-        usual = self.rain.usual_weights[:, kept]
+        # Weights from the gauges that reported would let later years choose the predictors.
+        weights = self.weights[:, kept]
         # No gauge tells a basin with one gauge anything that its own rain does not.
-        weighty = (usual > _NO_WEIGHT) & (np.count_nonzero(usual > _NO_WEIGHT, axis=0) > 1)
+        weighty = (weights > 0) & (np.count_nonzero(weights, axis=0) > 1)
+        ranked = np.argsort(-weights, axis=0, kind="stable")
         grids = {}
-        for rank, gauges in enumerate(np.argsort(-usual, axis=0, kind="stable")[:_MOST_PREDICTORS]):
+        for rank, gauges in enumerate(ranked[:_MOST_PREDICTORS]):
             if (has := weighty[gauges, np.arange(len(kept))]).any():
                 name = self.gauges.stations[gauges[0]] if len(kept) == 1 else f"gauge {rank + 1}"
                 grids[f"rain at {name}"] = np.where(has, rain[:, gauges], np.nan)
@@ -237,7 +236,7 @@ def _among_gauges(boundaries: Boundaries, gauges: Record) -> Boundaries:
     names, (north, east) = np.array(gauges.stations), positions_of(gauges)
     if (unknown := np.isnan(north + east)).any():
         raise InputError(
-            f"There is no position for {listed(names[unknown].tolist())}. Give each gauge's "
+            f"There is no position for {quoted(names[unknown].tolist())}. Give each gauge's "
             "latitude and longitude with --stations, or choose the other gauges with --station."
         )
     outlines = list(boundaries.outlines.values())
@@ -246,7 +245,7 @@ def _among_gauges(boundaries: Boundaries, gauges: Record) -> Boundaries:
     swapped = (nearest > FARTHEST_KM) & (exchanged.min(axis=0) < np.minimum(nearest / 10, 100))
     if swapped.any():
         raise InputError(
-            f"Latitude and longitude look swapped for {listed(names[swapped].tolist())}: that is "
+            f"Latitude and longitude look swapped for {quoted(names[swapped].tolist())}: that is "
             f"{nearest[swapped].min():,.0f} km from {boundaries.source}, but close by the other "
             f"way round. Exchange them in --stations{', or in the boundary' * bool(swapped.all())}."
         )
@@ -262,7 +261,7 @@ def _among_gauges(boundaries: Boundaries, gauges: Record) -> Boundaries:
     note = f"Basins with no gauge within {FARTHEST_KM} km were left out: "
     return boundaries._replace(
         outlines={name: shape for name, shape in boundaries.outlines.items() if not far[name]},
-        notes=[*boundaries.notes, f"{note}{listed([name for name in far if far[name]])}."],
+        notes=[*boundaries.notes, f"{note}{quoted([name for name in far if far[name]])}."],
     )
 
 

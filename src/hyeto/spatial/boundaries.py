@@ -19,7 +19,7 @@ from hyeto.records import limits
 from hyeto.records.tables.files import file_stem
 from hyeto.records.tables.names import fold
 from hyeto.records.tables.stations import clean_name
-from hyeto.records.tables.table import listed
+from hyeto.records.tables.table import quoted
 from hyeto.spatial.planes import areas_in, mean_longitude, unbroken
 
 _FORMATS = "Give GeoJSON, a Shapefile or a GeoPackage with polygons."
@@ -120,7 +120,7 @@ def _gdal_layer(address: str, path: Path, notes: list[str]) -> Layer:
             "its .shx, .dbf and .prj beside it."
         ) from None
     if len(names) > 1:
-        notes.append(f"{path}: of the layers {listed(names)}, only the first was read.")
+        notes.append(f"{path}: of the layers {quoted(names)}, only the first was read.")
     shapes = shapely.from_wkb([] if shapes is None else shapes, on_invalid="fix")
     attributes = dict(zip(about["fields"], columns, strict=True))
     return Layer(shapes, pd.DataFrame(attributes, index=range(len(shapes))), about["crs"])

@@ -99,9 +99,6 @@ def quoted(names: Sequence[str], most: int = 12) -> str:
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"
 
 
-listed = quoted  # The name by which other folders import it.
-
-
 def unescaped(text: str) -> str:
     """Drop the apostrophe that keeps a spreadsheet from running a text as a formula."""
     return re.sub(r"^'(?=[=+\-@\t\r])", "", text)
