@@ -12,7 +12,7 @@ from measure import DATA, print_table
 import hyeto
 
 DAILY, MONTHLY = DATA / "benchmark" / "daily", DATA / "benchmark" / "monthly"
-BASIN, NETWORKS = DATA / "basin", DATA / "networks"
+BASIN, NETWORKS, DOWNSCALING = DATA / "basin", DATA / "networks", DATA / "downscaling"
 CASES = {
     "orca-zadorra": (
         BASIN / "ebro_monthly_rain.csv",
@@ -27,7 +27,14 @@ CASES = {
         [DAILY / f"{name}.csv" for name in ("au_sydney", "uk_heathrow", "us_seattle")],
         {},
     ),
-    "bat-taiwan": (DATA / "downscaling" / "taiwan_obs_ncep_1964_2000.csv", {}),
+    "bat-taiwan": (DOWNSCALING / "taiwan_obs_ncep_1964_2000.csv", {}),
+    "bat-blogsville": (
+        DOWNSCALING / "blogsville_obs_ncep_1961_1990.csv",
+        {
+            "historical": DOWNSCALING / "blogsville_gcm_1961_1990_360day.csv",
+            "future": DOWNSCALING / "blogsville_gcm_2070_2099_360day.csv",
+        },
+    ),
     "gmdh-perth": (
         MONTHLY / "au_perth_airport.csv",
         {"predictors": DATA / "indices" / "indices.csv"},

@@ -164,6 +164,9 @@ def test_wavelets_foretell_noise_only_by_leaking():
     assert score(result, protocol="whole-series-picked-on-test") > 0.7
     assert verdict(result, f"{hybrid} beats linear") != "held"
     assert result.test_from == pd.Timestamp("1990-01-01") + pd.Timedelta(days=990)
+    charts = charts_of(result)
+    spreads = [charts[f"taylor-lead-{lead}"].data["sd_mm"][1] for lead in (1, 3)]
+    assert spreads[0] != spreads[1]
 
 
 def test_bat_picks_its_honest_settings_without_the_test_years(monkeypatch):

@@ -9,6 +9,7 @@ from hyeto.forecasting.protocols import CAUSAL, WHOLE_SERIES
 from hyeto.records.record import Record
 from hyeto.report import study_words, words
 from hyeto.report.charts import studies as charts
+from hyeto.report.charts.agreement import taylor_diagram
 from hyeto.report.charts.downscaling import projected_change
 from hyeto.report.charts.record import autocorrelation
 from hyeto.report.findings import record_section
@@ -42,8 +43,13 @@ _PROTOCOLS = {
 }
 
 
-def study_page(study: Study, pages: Mapping[str, Page], mapped: Record | None) -> Page:
-    """Return the claims, the scores under each protocol, and then each part's own figures."""
+def study_page(
+    study: Study, pages: Mapping[str, Page], mapped: Record | None, hindcast: pd.DataFrame | None
+) -> Page:
+    """Return the claims, the scores under each protocol, and then each part's own figures.
+
+    `mapped` has the places of any maps, and `hindcast` the test of the paper's models.
+    """
     tables, record = study.tables, study.record
     claims = pd.DataFrame(study_words.claim_columns(tables["claims"]))
     own = {"folds": _folds, "anova": _anova, "projection": _projection, "settings": _settings}
@@ -51,6 +57,7 @@ def study_page(study: Study, pages: Mapping[str, Page], mapped: Record | None) -
         Section("The claims", [_JUDGING, Table("Each claim, under the honest protocol.", claims)]),
         _protocols(tables["scores"], study.paper.metric),
         *(section(tables[stem]) for stem, section in own.items() if stem in tables),
+        *([] if hindcast is None else _by_lead(study, hindcast)),
         *([_maps(mapped, tables["places"])] if mapped else []),
         *(section for part, page in pages.items() for section in _part(part, page, record)),
         Section("What past rain says of the next", [autocorrelation(record)], folded=True),
@@ -73,6 +80,23 @@ def _protocols(scores: pd.DataFrame, metric: str) -> Section:
         Table("The nearest lead, averaged over stations. scores.csv has every lead.", shown),
     ]
     return Section("Scored honestly, and as the paper did", blocks)
+
+
+def _by_lead(study: Study, hindcast: pd.DataFrame) -> Iterator[Section]:
+    """Yield a Taylor diagram for each lead that the paper reports, if it reports several."""
+    known = hindcast.dropna(subset="observed_mm")
+    leads = sorted({lead for _, lead, _ in study.paper.reported if lead})
+    if len(leads) > 1 and len(known):
+        station = known["station"].iloc[0]
+        diagrams = [
+            replace(
+                taylor_diagram(known, station=station, lead=lead),
+                name=f"taylor-lead-{lead}",
+                title=words.ahead([lead], study.record.step),
+            )
+            for lead in leads
+        ]
+        yield Section(f"Taylor diagrams by lead, at {station}", diagrams, folded=True)
 
 
 def _folds(folds: pd.DataFrame) -> Section:
@@ -133,7 +157,7 @@ def _anova(anova: pd.DataFrame) -> Section:
     how = (
         f"The searches disagree on the best model. {inputs} of their sets of inputs were crossed "
         f"with {settings} of their settings, and a two-way ANOVA split the spread of the test "
-        "years' forecasts. The shares describe these few answers, and others would give others."
+        "years' point forecasts. The shares describe these few answers only."
     )
     shown = {
         "Source": list(map(words.capital, anova["source"])),

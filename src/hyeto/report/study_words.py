@@ -144,24 +144,30 @@ def _beside_the_papers_way(means: pd.DataFrame, metric: str) -> Iterator[str]:
         honest = where(means, model=leaky["model"], protocol=CAUSAL)["score"]
         if honest.empty:
             continue
-        sentence = (
-            f"{leaky['model']} has an honest {metric} of {words.number(honest.iloc[0])}, and "
-            f"{words.number(leaky['score'])} under the protocol {labelled(leaky['protocol'])}"
-        )
-        for usual in where(flattered, model=CLIMATOLOGY, protocol=leaky["protocol"])["score"][:1]:
-            sentence += f", where climatology has {words.number(usual)}"
-        for control in where(flattered, model=leaky["model"], protocol=ROWS_BY_DATE)["score"]:
-            sentence += f". Split by date, the same table gives it {words.number(control)}"
-        yield f"{sentence}."
+        model, protocol, score = leaky["model"], leaky["protocol"], words.number(leaky["score"])
+        opening = f"{model} has an honest {metric} of {words.number(honest.iloc[0])}"
+        usual = where(flattered, model=CLIMATOLOGY, protocol=protocol)["score"]
+        by_date = where(flattered, model=model, protocol=ROWS_BY_DATE)["score"]
+        if len(by_date):
+            yield (
+                f"{opening}. Trained on one table of the stations, it has {score} on shuffled rows "
+                f"(leaky), and {words.number(by_date.iloc[0])} on the test years."
+            )
+        else:
+            beside = f", where climatology has {words.number(usual.iloc[0])}" if len(usual) else ""
+            yield f"{opening}, and {score} under the protocol {labelled(protocol)}{beside}."
 
 
 def _about_the_anova(anova: pd.DataFrame) -> str:
     inputs, settings, both = map(words.percent, anova["share_of_forecasts"])
-    spread, rmse = map(words.depth, anova[["forecast_spread_mm", "rmse_mm"]].iloc[0])
+    spread, calibrated, rmse = (
+        words.depth(anova[f"{name}_mm"].iloc[0])
+        for name in ("forecast_spread", "calibrated_spread", "rmse")
+    )
     return (
-        f"The searches' answers move a forecast by {spread} mm, against an RMSE of {rmse} mm. Of "
-        f"that variance, {inputs} comes from the inputs, {settings} from the settings and {both} "
-        "from both."
+        f"The searches' answers move a point forecast by {spread} mm ({calibrated} once it is "
+        f"calibrated), against an RMSE of {rmse} mm. Of that variance, {inputs} comes from the "
+        f"inputs, {settings} from the settings and {both} from both."
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hyeto.core.arrays import FloatArray
 from hyeto.verify.point import ratio
-from hyeto.verify.scores import BLOCK, FEWEST_TO_TELL
+from hyeto.verify.scores import FEWEST_TO_TELL, block_of
 from hyeto.verify.significance import bootstrap_skill
 
 SAVED = "squared error saved"
@@ -71,7 +71,7 @@ def _saved(own: pd.Series, rival: pd.Series, step: str, seed: int) -> tuple[floa
     loss, reference = both.to_numpy().T
     interval = (np.nan, np.nan)
     if len(both) >= FEWEST_TO_TELL[step]:
-        interval = bootstrap_skill(loss, reference, BLOCK[step], seed)
+        interval = bootstrap_skill(loss, reference, block_of(step, lead=1), seed)
     return 1 - ratio(loss.sum(), reference.sum()), *interval
 
 

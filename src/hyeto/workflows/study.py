@@ -79,7 +79,9 @@ class StudyResult(Result):
         from hyeto.report.study import study_page
 
         pages = {part: result.page() for part, result in self.parts.items()}
-        return study_page(self._study, pages, self.mapped)
+        models = self.parts.get("Models")
+        hindcast = models.hindcast if isinstance(models, CompareResult) else None
+        return study_page(self._study, pages, self.mapped, hindcast)
 
     def summary(self) -> str:
         return study_words.summary(self._study)

@@ -126,7 +126,7 @@ def rmse_map(mapped: Record, places: pd.DataFrame) -> Chart:
     rmse = rows.pivot(index="station", columns="model", values="rmse")
     winners = [name for name in rows["model"].unique() if name != CLIMATOLOGY]
     title = f"RMSE of each optimizer's winner, {words.ahead([1], mapped.step)}"
-    caption = "Darker is worse. Wetter places have larger errors, whichever optimizer is used."
+    caption = "Darker is worse. Where the panels look alike, the optimizer makes no difference."
     text = {"name": "map-rmse-by-optimizer", "title": title, "caption": caption}
     return value_map(mapped, rmse[winners], Scale("RMSE (mm)"), **text)
 
@@ -136,7 +136,9 @@ def nse_map(mapped: Record, places: pd.DataFrame) -> Chart:
     first = places["model"].iloc[0]
     nse = where(places, model=first).pivot(index="station", columns="lead", values="nse")
     nse.columns = [words.ahead([lead], mapped.step) for lead in nse]
-    scale = SKILL._replace(label="NSE", percent=False, limits=(-1, 1))
+    # NSE has no floor, and one gauge far below zero would wash out the rest.
+    most = min(nse.abs().max(axis=None), 1)
+    scale = SKILL._replace(label="NSE", percent=False, limits=(-most, most))
     caption = (
         "Blue is better than the test years' own mean, and orange is worse. Where the seasons are "
         "marked, climatology alone is blue."

@@ -7,6 +7,7 @@ import pandas as pd
 from hyeto.models.gmdh.catalog import GMDH
 from hyeto.report.study_words import NORMAL, Paper
 from hyeto.workflows.compare import compare
+from hyeto.workflows.forecast import forecast
 from hyeto.workflows.studies import timing
 from hyeto.workflows.studies.experiment import Budget, Experiment, with_control
 from hyeto.workflows.studies.leaks import whole_series_scores
@@ -35,6 +36,8 @@ def run(study: Experiment) -> None:
     study.claim_wins(tested.hindcast, plain, ["climatology", NORMAL])
     for variant in variants:
         study.claim_wins(tested.hindcast, variant, [plain])
+    one = study.one_station(record)
+    study.parts["A year ahead"] = forecast(one, plain, lead=12, seed=study.seed, jobs=study.jobs)
 
     hybrids = _hybrids(plain)
     decomposed = study.keep("Decompositions", compare(record, hybrids, lead=4, **study.shared))
@@ -61,10 +64,10 @@ def run(study: Experiment) -> None:
 def seconds(study: Experiment) -> float:
     record, (plain, *variants) = study.record, study.models or MODELS
     count = timing.trials(study.optimizers, study.budget(QUICK, FULL))
-    # The first model is also tested on rain alone, and before and after its tuning.
+    # The first model also forecasts, and is tested on rain alone and before and after its tuning.
     return (
         timing.evaluations(study, record, plain, count, "joint", lead=12)
-        + timing.backtests(study, record, plain, 4, lead=12)
+        + timing.backtests(study, record, plain, 5, lead=12)
         + sum(timing.backtests(study, record, spec, 1, lead=12) for spec in variants)
         + sum(timing.backtests(study, record, spec, 2, lead=4) for spec in _hybrids(plain))
     )

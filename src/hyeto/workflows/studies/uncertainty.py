@@ -16,9 +16,8 @@ from hyeto.workflows.tune import TuneResult
 def uncertainty(search: TuneResult, levels: int, **shared: Any) -> pd.DataFrame:
     """Cross the inputs of the runs' best winners with their settings, and split the spread.
 
-    What is split is the forecast's mean: a search judges the calibrated forecast, and its winner's
-    own point may be wild. Up to `levels` sets of each are taken. The table is empty if either has
-    only one, or if a combination fails.
+    What is split is the models' own point forecasts. Up to `levels` sets of each are taken. The
+    table is empty if either has only one, or if a combination fails.
     """
     winners = sorted((best_of(run.trials) for run in search.searches.runs), key=lambda t: t.loss)
     found = [trial.candidate for trial in winners]
@@ -34,15 +33,19 @@ def uncertainty(search: TuneResult, levels: int, **shared: Any) -> pd.DataFrame:
 
     known = crossed.hindcast.dropna(subset="observed_mm")
     tables = [where(known, model=name) for name in recipes]
-    means = np.reshape([each["mean_mm"] for each in tables], (len(inputs), len(settings), -1))
-    rmse = np.sqrt(np.mean((means - tables[0]["observed_mm"].to_numpy()) ** 2, axis=2))
+    points, means = (
+        np.reshape([each[column] for each in tables], (len(inputs), len(settings), -1))
+        for column in ("point_mm", "mean_mm")
+    )
+    rmse = np.sqrt(np.mean((points - tables[0]["observed_mm"].to_numpy()) ** 2, axis=2))
     return pd.DataFrame(
         {
             "source": ["inputs", "settings", "interaction"],
             "levels": [len(inputs), len(settings), len(recipes)],
-            "share_of_forecasts": variance_shares(means),
+            "share_of_forecasts": variance_shares(points),
             "share_of_rmse": variance_shares(rmse),
-            "forecast_spread_mm": np.sqrt(means.var(axis=(0, 1)).mean()),
+            "forecast_spread_mm": np.sqrt(points.var(axis=(0, 1)).mean()),
+            "calibrated_spread_mm": np.sqrt(means.var(axis=(0, 1)).mean()),
             "rmse_mm": rmse.mean(),
         }
     )
