@@ -13,6 +13,8 @@ Ridge = NonNegative | Literal["auto"]
 Expansion = Callable[[FloatArray], FloatArray]
 
 _PENALTIES_PER_ROW = np.logspace(-10, 3, 53)
+# A row this many standard deviations from the mean is a storm.
+_STORM = 4.0
 
 
 def ridge_fit(
@@ -38,14 +40,29 @@ def ridge_fit(
     power, axes = power[determined], axes[:, determined]
     pull = pull @ axes
     if ridge == "auto":
-        ridge = _likeliest_ridge(power, pull, y)
+        storms = np.abs(y) > _STORM * y.std()
+        terms = expand(X[storms]) if storms.any() else np.empty((0, width))
+        ridge = _likeliest_ridge(power, pull, y, y[storms], (terms - mean) @ axes)
     weights = axes @ (pull / (power + ridge))
     return weights, float(level - mean @ weights)
 
 
-def _likeliest_ridge(power: FloatArray, pull: FloatArray, y: FloatArray) -> float:
-    """Maximise the marginal likelihood, which overfits noise less often than GCV does."""
+def _likeliest_ridge(
+    power: FloatArray, pull: FloatArray, y: FloatArray, storms: FloatArray, terms: FloatArray
+) -> float:
+    """Maximise the marginal likelihood, which overfits noise less often than GCV does.
+
+    One storm can hold a third of a short record's variance, and the likelihood would then favour
+    a ridge weak enough to fit that day alone. So each of the `storms`, whose `terms` are given
+    along the axes, counts with the error that it would have if it were left out.
+    """
     ridges = _PENALTIES_PER_ROW[:, None] * len(y)
-    misfit = np.maximum(y @ y - (pull**2 / (power + ridges)).sum(axis=1), 1e-14)
+    inverse = 1 / (power + ridges)
+    misfit = np.maximum(y @ y - inverse @ pull**2, 1e-14)
+    errors, leverages = storms - (inverse * pull) @ terms.T, inverse @ terms.T**2
+    left_out = (errors / np.maximum(1 - leverages, 1e-9)) ** 2
+    # Where the other rows say less about a storm than it does itself, a near miss is luck.
+    left_out = np.where(leverages > 0.5, np.maximum(left_out, storms**2), left_out)
+    misfit += (left_out - errors**2).sum(axis=1)
     deviance = (len(y) - 1) * np.log(misfit) + np.log1p(power / ridges).sum(axis=1)
     return float(ridges[deviance.argmin(), 0])

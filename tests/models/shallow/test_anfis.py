@@ -71,3 +71,9 @@ def test_a_grid_too_large_becomes_clusters_and_says_so():
     assert len(model.rules_.lines) == 8
     assert "8 clusters" in model.notes_[0]
     assert model.score(X, X[:, 0] + np.abs(X[:, 1])) > 0.8
+
+
+def test_a_numpy_count_of_sets_does_not_overflow_the_size_of_the_grid():
+    X = np.random.default_rng(0).normal(size=(50, 32))
+    model = Anfis(np.int64(4), training="least-squares", premises=None, inputs=None)
+    assert len(model.fit(X, X[:, 0]).rules_.lines) <= 8

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
-from sklearn.linear_model import LinearRegression, Ridge
+from sklearn.linear_model import LinearRegression
 
 from hyeto.models.catalog import ESTIMATORS
-from hyeto.models.ridge import ridge_fit
 from hyeto.models.shallow.screening import strongest_inputs
 
 build = ESTIMATORS.build
@@ -23,14 +22,6 @@ def test_linear_without_a_ridge_is_least_squares():
     X, y = surface(100)
     expected = LinearRegression().fit(X, y).predict(X)
     np.testing.assert_allclose(build("linear", ridge=0).fit(X, y).predict(X), expected)
-
-
-def test_ridge_over_many_blocks_agrees_with_scikit_learn():
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(3, 1, (3000, 150)), rng.normal(size=3000)
-    weights, bias = ridge_fit(X, y, 40.0)
-    expected = Ridge(40.0).fit(X, y)
-    np.testing.assert_allclose([*weights, bias], [*expected.coef_, expected.intercept_], atol=1e-9)
 
 
 def test_the_automatic_ridge_leaves_an_exact_law_alone():

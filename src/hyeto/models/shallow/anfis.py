@@ -91,7 +91,7 @@ class Anfis(ScreenedRegressor):
 
     def _first_premises(self, X: FloatArray) -> Premises:
         self.notes_ = []
-        if self.sets ** X.shape[1] <= MAX_GRID_RULES:
+        if int(self.sets) ** X.shape[1] <= MAX_GRID_RULES:
             return Premises.grid(self.membership, X, self.sets)
         premises = Premises.clusters(self.membership, X, self.clusters, self.random_state)
         self.notes_ = [

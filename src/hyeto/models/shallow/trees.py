@@ -75,7 +75,7 @@ class Forest(_Wrapper):
     def _model(self, rows: int) -> Any:
         wanted = max(rows // 20, 600) if self.rows == "auto" else self.rows or rows
         drawn = min(wanted, rows)
-        leaves = min(drawn // self.leaf, 2**self.depth if self.depth else drawn)
+        leaves = min(drawn // self.leaf, 2 ** int(self.depth) if self.depth else drawn)
         check_forest(self.trees, leaves, _NODE_BYTES)
         return RandomForestRegressor(
             self.trees,
