@@ -21,7 +21,7 @@ def envelope(series):
     knots |= {-peak: series[peak] for peak in peaks[:2]}
     knots |= {2 * last - peak: series[peak] for peak in peaks[-2:]}
     ends = [(0, peaks[0]), (last, peaks[-1])]
-    knots |= {end: series[end] for end, peak in ends if series[end] >= series[peak]}
+    knots |= {end: max(series[end], series[peak]) for end, peak in ends}
     spline = CubicSpline(*zip(*sorted(knots.items()), strict=True), bc_type="natural")
     return spline(np.arange(len(series)))
 
@@ -81,6 +81,11 @@ def test_hht_finds_the_amplitude_and_frequency_of_a_tone(form):
     parts = getattr(build("hht"), form)(5 + 3 * np.sin(2 * np.pi * STEPS / 12.3))
     assert_allclose(parts["amplitude1"][150:450], 3, rtol=0.04)
     assert_allclose(parts["frequency1"][150:450], 1 / 12.3, rtol=0.04)
+
+
+def test_modes_stay_near_the_size_of_the_rain_through_a_dry_season():
+    rain = np.r_[RAIN[:200], np.zeros(100)]
+    assert np.nanmax(np.abs(list(build("emd").causal(rain).values()))) < rain.max()
 
 
 def test_a_dry_record_has_no_modes():

@@ -104,18 +104,19 @@ def _place_knots(
 ) -> int:
     """Put the knots' steps and values in the first two columns, and return how many there are.
 
-    The outer extrema are mirrored at each end. An end that reaches past its nearest extremum is a
-    knot too, or a storm on the last day would lie outside its envelope.
+    The outer extrema are mirrored at each end. Each end is a knot too: at its own value if that
+    reaches past the nearest extremum, or a storm on the last day would lie outside its envelope;
+    otherwise level with that extremum, or the spline would swing far out over a long dry spell.
     """
     last, mirrored, knots = len(values) - 1, min(_MIRRORED, count), 0
+    first_end = side * max(side * values[0], side * values[extrema[0]])
+    last_end = side * max(side * values[last], side * values[extrema[count - 1]])
     for index in range(mirrored - 1, -1, -1):
         knots = _knot(spline, knots, -extrema[index], values[extrema[index]])
-    if side * (values[0] - values[extrema[0]]) >= 0:
-        knots = _knot(spline, knots, 0, values[0])
+    knots = _knot(spline, knots, 0, first_end)
     for index in range(count):
         knots = _knot(spline, knots, extrema[index], values[_at(extrema[index])])
-    if side * (values[last] - values[extrema[count - 1]]) >= 0:
-        knots = _knot(spline, knots, last, values[last])
+    knots = _knot(spline, knots, last, last_end)
     for index in range(count - 1, count - 1 - mirrored, -1):
         knots = _knot(spline, knots, 2 * last - extrema[index], values[extrema[index]])
     return knots

@@ -64,8 +64,10 @@ class WaveletTransform(Decomposition):
         return _adding_up(parts, series[start:]) if self._additive else parts
 
     def _whole(self, series: FloatArray) -> FloatArray:
-        parts = [self._band(series, branches) for branches in self._bands().values()]
-        return _adding_up(np.array(parts), series)
+        return _adding_up(self._rebuild(series), series)
+
+    def _rebuild(self, series: FloatArray) -> FloatArray:
+        return np.array([self._band(series, branches) for branches in self._bands().values()])
 
     @abstractmethod
     def _weights(self, branches: Branches) -> FloatArray:
