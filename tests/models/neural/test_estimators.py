@@ -167,7 +167,7 @@ def test_reading_both_ways_reaches_the_start_of_a_long_window():
 def test_a_hybrid_s_network_is_the_plain_one(name):
     plain, hybrid = (network(each).fit(*planted(500)) for each in (name, f"{name}-rf"))
     jax.tree.map(np.testing.assert_array_equal, plain.model_, hybrid.model_)
-    assert hybrid.forests_[0].width == plain.channels + 1
+    assert hybrid._features(planted(500)[0])[0].shape == (500, plain.channels + 1)
 
 
 def test_raw_inputs_let_the_forest_find_what_the_network_missed():
