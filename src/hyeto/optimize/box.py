@@ -25,7 +25,7 @@ class Box:
         # Rounding must carry no point past a bound.
         past = (self.centre + half > high) | (self.centre - half < low)
         self.half = np.where(past, np.nextafter(half, 0), half)
-        self._tiles: dict[int, FloatArray] = {}
+        self._tiles: dict[int, tuple[FloatArray, FloatArray]] = {}
 
     @property
     def levels(self) -> IntArray:
@@ -37,7 +37,7 @@ class Box:
             return np.where(self.optimizer.bits(x, rng), self.high, self.low)
         if len(x) not in self._tiles:
             # Tiled, because broadcasting a short row takes twice as long.
-            self._tiles[len(x)] = np.array([[self.half], [self.centre]]).repeat(len(x), axis=1)
+            self._tiles[len(x)] = np.tile(self.half, (len(x), 1)), np.tile(self.centre, (len(x), 1))
         halves, centres = self._tiles[len(x)]
         points = x * halves
         points += centres
