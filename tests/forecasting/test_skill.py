@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from scipy.signal import lfilter
 from sklearn.dummy import DummyRegressor
 from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import PoissonRegressor
@@ -127,3 +128,14 @@ def test_a_wild_reading_counts_as_a_gap():
     wild, gap = weather(), weather()
     wild.loc[1400, "pressure"], gap.loc[1400, "pressure"] = 101.3, np.nan
     pd.testing.assert_frame_equal(*(hyeto.compare(x, "linear").hindcast for x in (wild, gap)))
+
+
+@pytest.mark.parametrize("model", ["auto", "linear"])
+@pytest.mark.parametrize("days", [250, 450])
+def test_useless_sensors_added_late_do_no_harm(model, days):
+    table = weather(6000)
+    noise = lfilter([1], [1, -0.6], np.random.default_rng(0).standard_normal((6, len(table))))
+    noise[:, : 4500 - days] = np.nan
+    wider = table.assign(**{f"sensor{at}": values for at, values in enumerate(noise)})
+    plain, late = (hyeto.compare(x, model, lead=1).scores["skill"][0] for x in (table, wider))
+    assert late > plain - 0.015

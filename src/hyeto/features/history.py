@@ -69,6 +69,11 @@ class History:
     def count(self, until: int) -> int:
         return int(np.count_nonzero(self.is_known(until)))
 
+    def shares_known(self, steps: IntArray) -> dict[str, float]:
+        """Return the share of these steps at which each of the other variables has a value."""
+        values = self.record.values
+        return {x: float(np.mean(~np.isnan(values(x)[steps]))) for x in self.record.predictors}
+
     def keep(self, key: Hashable, compute: Callable[[], T]) -> T:
         """Return what `compute` gave when it was first asked for under this key."""
         kept = self._kept.get(key)  # Looked up once, since another thread may forget it.

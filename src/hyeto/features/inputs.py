@@ -40,10 +40,12 @@ class _Memory:
     longest_lag: int
     rain_means: tuple[int, ...]
     other_means: tuple[int, ...]
+    fewest: int
+    """The values that another variable needs, unless it has half as many as the rain."""
 
 
-_DAILY = _Memory(7, 3, 8, 30, rain_means=(4, 12, 40, 180), other_means=(5, 30))
-_MONTHLY = _Memory(12, 3, 12, 24, rain_means=(3, 12), other_means=(6,))
+_DAILY = _Memory(7, 3, 8, 30, rain_means=(4, 12, 40, 180), other_means=(5, 30), fewest=400)
+_MONTHLY = _Memory(12, 3, 12, 24, rain_means=(3, 12), other_means=(6,), fewest=60)
 
 
 @dataclass(frozen=True)
@@ -228,10 +230,14 @@ class _Builder:
         return np.where(np.abs(series - (low + high) / 2) > 1.5 * (high - low), np.nan, series)
 
     def _varies(self, series: FloatArray) -> bool:
-        """Say whether the training steps hold enough of a series to learn from."""
+        """Say whether the training steps hold enough of a series to learn its seasons from."""
         seen = series[: self.until + 1]
         seen = seen[~np.isnan(seen)]
-        return len(seen) >= self.history.record.steps_per_year / 2 and seen.min() < seen.max()
+        half_year = self.history.record.steps_per_year / 2
+        needed = np.clip(
+            self.history.guided(None).count(self.until) / 2, half_year, self._memory.fewest
+        )
+        return len(seen) >= needed and seen.min() < seen.max()
 
     @cached_property
     def _variables(self) -> dict[str, FloatArray]:

@@ -19,15 +19,22 @@ from hyeto.records.record import RAIN
 
 # Leads up to each of these share a fit, so that far ones, nearly all noise, cannot blur near ones.
 _LEAD_BLOCKS = (3, 12, 30, 60, 90)
+# A variable that most rows lack is learnt from the few others, and then weighs on every forecast.
+# Below this many values that does more harm than good, unless the estimator allows for it.
+_PLENTY = {"day": 3000, "month": 360}
 
 
 @dataclass(frozen=True)
 class Fit:
-    """A fitted estimator, the leads that it serves and the columns that it reads."""
+    """A fitted estimator, the leads that it serves and the columns that it reads.
+
+    `left_out` names the variables that had too few values for it.
+    """
 
     estimator: Any
     leads: tuple[int, ...]
     columns: tuple[Column, ...]
+    left_out: frozenset[str] = frozenset()
 
     @property
     def inputs(self) -> list[str]:
@@ -72,7 +79,7 @@ class Learner:
     def distributions(self, history: History, origins: IntArray) -> Iterator[Distribution]:
         """Yield each lead's forecasts, on the standard scale."""
         for fit in self.fits:
-            X = self._table(history, fit.leads).values[origins]
+            X = self._table(history, fit.leads, fit.left_out).values[origins]
             with _failures_named():
                 distributions = fit.estimator.predict_distribution(X)
             for lead, each in zip(fit.leads, distributions, strict=True):
@@ -83,7 +90,7 @@ class Learner:
     def points(self, history: History, origins: IntArray) -> Iterator[dict[str, FloatArray]]:
         """Yield each lead's `point_mm`, not floored, with the limits of its band if it has one."""
         for fit in self.fits:
-            X = self._table(history, fit.leads).values[origins]
+            X = self._table(history, fit.leads, fit.left_out).values[origins]
             with _failures_named():
                 outputs = {"point_mm": fit.estimator.predict(X)}
                 if hasattr(fit.estimator, "predict_band"):
@@ -102,12 +109,21 @@ class Learner:
         usable = ~np.isnan(y).all(axis=1)
         if np.count_nonzero(~np.isnan(y), axis=0).min() < 5:
             raise FitError(f"too few values lie {leads[-1]} steps after the start to learn from")
-        table = self._table(history, leads)
-        layout = {"window": table.window, "roles": tuple(column.role for column in table.columns)}
+        rows = origins[usable]
+        shares = history.shares_known(rows)
+        enough = min(0.5, _PLENTY[history.record.step] / len(rows))
+        thin = (name for name, share in shares.items() if share < enough)
+        left_out = frozenset(() if self._takes("shares") else thin)
+        table = self._table(history, leads, left_out)
+        layout = {
+            "window": table.window,
+            "roles": tuple(column.role for column in table.columns),
+            "shares": tuple(shares.get(column.variable, 1.0) for column in table.columns),
+        }
         estimator = unfitted(self.estimator, **{k: x for k, x in layout.items() if self._takes(k)})
         with _failures_named():
-            estimator.fit(table.values[origins[usable]], y[usable] if shared else y[usable, 0])
-        return Fit(estimator, leads, table.columns)
+            estimator.fit(table.values[rows], y[usable] if shared else y[usable, 0])
+        return Fit(estimator, leads, table.columns, left_out)
 
     def _outcome(self, history: History, origins: IntArray, lead: int) -> FloatArray:
         if self.gives_distribution and not self._learns_mm:
@@ -129,11 +145,13 @@ class Learner:
         assert self.inputs.decomposition and self.component
         return history.components(self.inputs.decomposition)[self.component]
 
-    def _table(self, history: History, leads: tuple[int, ...]) -> Table:
+    def _table(self, history: History, leads: tuple[int, ...], left_out: frozenset[str]) -> Table:
         style: Style = "standard" if self.gives_distribution else "natural"
         if self._takes("window"):
             style = "window"
         table = self.inputs.table(history, Target(leads, self.length), self.until, style)
+        if left_out:
+            table = table.where(lambda column: column.variable not in left_out)
         if self.component:
             return table.where(lambda c: c.variable != RAIN or c.component == self.component)
         return table

@@ -28,7 +28,7 @@ _Lags = Annotated[
     tuple[Annotated[int, msgspec.Meta(ge=1, le=MAX_LAG)], ...], msgspec.Meta(min_length=1)
 ]
 _Depth = Annotated[float, msgspec.Meta(gt=0, lt=1e5)]
-_SET_BY_THE_RUN = ("window", "roles")
+_SET_BY_THE_RUN = ("window", "roles", "shares")
 
 
 class Request(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

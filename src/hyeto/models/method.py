@@ -12,6 +12,8 @@ A forecaster looks for these optional members:
 - `shares_leads`, true: one fit serves every lead. y has a column per lead, NaN where unknown, and
   `predict` gives a column per lead.
 - `roles`: set to a label for each column of X, the same for columns that are alike.
+- `shares`: set to the share of the rows in which each column is known. Without it, an estimator
+  gets no variable that has few values.
 - `gives_distribution`, true: y is zero when dry and positive when wet, and
   `predict_distribution(X)` gives a `Distribution` per column of y, in a list. Other estimators
   learn the departure from the season's mean rain, so their y takes both signs.

@@ -13,6 +13,8 @@ from hyeto.models.method import Method
 from hyeto.models.scale import Scale
 
 _SCORES = ndtri(np.append(np.maximum(WET_LEVELS, 0.002), Distribution.MEAN_OF_TAIL))
+# A power of 0.5 would only undo the way that gaps narrow a column's spread.
+_THINNING = 1.2
 
 
 @dataclass(repr=False, eq=False)
@@ -20,10 +22,12 @@ class HurdleModel(Method, ABC):
     """Models y that is 0 when dry and, with nothing to go on, a unit exponential when wet.
 
     `roles` labels each column of X. Those labelled `odds`, one per column of y, hold the usual
-    log odds of rain, which the model only adjusts.
+    log odds of rain, which the model only adjusts. `shares` says in how many of the rows each
+    column is known. A thin one counts for less, as it rests on fewer cases than it seems to.
     """
 
     roles: tuple[str, ...] | None = None
+    shares: tuple[float, ...] | None = None
 
     least_spread: ClassVar[float] = 0
     """Inputs that vary by much less than this are not scaled up to matter."""
@@ -36,8 +40,11 @@ class HurdleModel(Method, ABC):
         roles = np.array(self.roles or ["state"] * X.shape[1])
         self.is_odds_ = roles == "odds"
         self.roles_ = roles[~self.is_odds_]
+        shares = np.maximum(self.shares or np.ones(len(roles)), 1e-3)[~self.is_odds_]
         scale = Scale.of(X[:, ~self.is_odds_])
-        self.scale_ = Scale(scale.mean, np.hypot(scale.spread, self.least_spread))
+        self.scale_ = Scale(
+            scale.mean, np.hypot(scale.spread, self.least_spread) / shares**_THINNING
+        )
         score = np.where(depth > 0, -ndtri(np.exp(-np.clip(depth, 1e-6, 30))), np.nan)
         self._fit(*self._split(X), np.sign(depth), score)
         return self
