@@ -102,7 +102,10 @@ def test_annual_bars_reach_the_totals_from_zero():
 
 def test_the_leaderboard_is_blue_only_where_the_verdict_claims_skill():
     scores = RESULTS.scores.query("model != 'climatology' and lead == 1").assign(
-        skill=[0.2, 0.1], skill_low=0.05, skill_beyond_smoothing_low=[0.01, -0.01]
+        skill=[0.2, 0.1],
+        skill_low=0.05,
+        skill_beyond_smoothing=0.05,
+        skill_beyond_smoothing_low=[0.01, -0.01],
     )
     dots = figures.leaderboard(scores).axes[0].collections[-1]
     assert list(map(to_hex, dots.get_facecolor())) == [BLUE, GREY]

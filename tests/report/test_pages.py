@@ -70,7 +70,9 @@ def test_the_leader_is_set_against_each_model_whichever_way_the_pair_was_tested(
 def test_a_gain_that_is_only_smoothing_is_explained_under_the_leaderboard():
     results = Results(models=("auto", "climatology"))
     assert "smoothing" not in blocks_of(results.compare_page(), Table)[0].caption
-    results.scores = results.scores.assign(skill_low=0.01, skill_beyond_smoothing_low=-0.01)
+    results.scores = results.scores.assign(
+        skill_low=0.01, skill_beyond_smoothing=0.01, skill_beyond_smoothing_low=-0.01
+    )
     table = blocks_of(results.compare_page(), Table)[0]
     assert table.data["Beats climatology?"][0] == "No"
     assert "smoothing" in table.caption

@@ -1,5 +1,6 @@
 import HydroErr
 import numpy as np
+import pandas as pd
 import pytest
 import scores
 import xarray as xr
@@ -9,6 +10,7 @@ from sklearn.metrics import mean_pinball_loss, roc_auc_score
 from hyeto.distribution import LEVELS
 from hyeto.verify.point import point_scores
 from hyeto.verify.probabilistic import auc, brier, coverage, pinball
+from hyeto.verify.scores import beats_climatology
 from hyeto.verify.significance import bootstrap_skill, diebold_mariano
 
 RNG = np.random.default_rng(1)
@@ -91,3 +93,18 @@ def test_the_bootstrap_interval_covers_the_truth_though_errors_come_in_spells():
         low, high = bootstrap_skill(loss, reference, 30, seed)
         hits += low < 0.1 < high
     assert 0.88 < hits / 200 < 0.99
+
+
+@pytest.mark.parametrize(
+    ("lows", "expected"),
+    [
+        ([0.01, 0.001, -0.01, 0.001], [True, True, False, False]),
+        ([-0.01, 0.001, 0.001, 0.001], [False] * 4),
+        # With four leads, Bonferroni's z is 2.50, so a margin of 0.02 widens to 0.0255.
+        ([-0.01, 0.005, -0.01, 0.006], [False, False, False, True]),
+    ],
+)
+def test_a_lead_that_stands_alone_needs_a_wider_margin(lows, expected):
+    table = pd.DataFrame({"lead": [1, 2, 3, 4], "skill_low": lows, "skill": np.add(lows, 0.02)})
+    two = pd.concat([table.assign(station=x, model="auto") for x in "ab"], ignore_index=True)
+    assert beats_climatology(two[::-1]).tolist() == 2 * expected[::-1]

@@ -22,7 +22,7 @@ from hyeto.forecasting.models import Model, Support
 from hyeto.forecasting.pooling import FEWEST_TO_BORROW, has_pool
 from hyeto.forecasting.recipe import Request
 from hyeto.verify.probabilistic import pinball
-from hyeto.verify.scores import beyond_smoothing, scores, skill_interval
+from hyeto.verify.scores import held_out_scores, scores
 
 FEWEST_VALUES = {"day": 730, "month": 72}
 """With less to train on, a model gives way to climatology."""
@@ -142,12 +142,10 @@ class Backtest:
         seen = by_lead([(final, np.arange(max(final.until, 1)))], final.until)
         for lead, training in zip(target.leads, seen, strict=True):
             table = next(tested, training[:0])
-            held_out, trained = scores(table, request.wet), scores(training, request.wet)
             seed = seed_for(self.model.recipe.seed, lead)
-            low, high = skill_interval(table, lead, history.record.step, seed)
-            row = {"lead": lead, "skill": held_out["skill"], "skill_low": low, "skill_high": high}
-            row |= beyond_smoothing(table, lead, history.record.step, seed)
-            rows.append(row | held_out | {f"train_{name}": x for name, x in trained.items()})
+            held_out = held_out_scores(table, request.wet, lead, history.record.step, seed)
+            trained = {f"train_{name}": x for name, x in scores(training, request.wet).items()}
+            rows.append({"lead": lead} | held_out | trained)
             tables.append(table)
         hindcast = pd.concat(tables).sort_values(["issued", "lead"], ignore_index=True)
         return self._named(hindcast), self._named(pd.DataFrame(rows))

@@ -1,12 +1,12 @@
 """Forecasts as tables, and beside them the rain that fell."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
 from hyeto.core.arrays import FloatArray, IntArray
-from hyeto.distribution import LEVELS, QUANTILES
+from hyeto.distribution import LEVELS, QUANTILES, Distribution
 from hyeto.features.guidance import raw_quantiles
 from hyeto.features.history import History, Target
 from hyeto.forecasting.climatology import Climatology
@@ -16,6 +16,7 @@ from hyeto.forecasting.recipe import Request
 from hyeto.verify.probabilistic import pinball
 
 VERIFICATION = [
+    "pinball_mm",
     "crps_mm",
     "pit",
     "p_dry",
@@ -33,7 +34,8 @@ def forecasts(
 ) -> Iterator[pd.DataFrame]:
     """Yield a table of forecasts per lead."""
     for lead, prediction in zip(request.target.leads, predictions, strict=True):
-        yield pd.DataFrame(_columns(prediction, history, origins, lead, request))
+        quantiles = prediction.distribution.ppf(LEVELS)
+        yield pd.DataFrame(_columns(prediction, quantiles, history, origins, lead, request))
 
 
 def hindcasts(
@@ -59,31 +61,47 @@ def hindcasts(
     smoothed = normals.usual.ppf(LEVELS)
     for lead, prediction, usual, latest in each:
         observed = history.observed(origins + lead, target.length, until)
-        forecast, depth = prediction.distribution, np.nan_to_num(observed)
-        # A dry step's PIT is drawn evenly from the dry mass, or no forecast's could be flat.
-        draw = np.random.default_rng([lead, origins[0]]).random(len(origins))
+        quantiles = prediction.distribution.ppf(LEVELS)
         scores = {
-            "crps_mm": forecast.crps(depth),
-            "pit": forecast.cdf(depth) * np.where(depth > 0, 1, draw),
-            "p_dry": forecast.p_dry,
-            "climatology_pinball_mm": pinball(usual.distribution.ppf(LEVELS), depth),
-            "smoothed_pinball_mm": pinball(smoothed[normals.slot[origins + lead]], depth),
+            "observed_mm": observed,
+            **placed(prediction.distribution, observed, [lead, origins[0]]),
+            "pinball_mm": pinball(quantiles, observed),
+            "climatology_pinball_mm": pinball(usual.distribution.ppf(LEVELS), observed),
+            "smoothed_pinball_mm": pinball(smoothed[normals.slot[origins + lead]], observed),
             "climatology_mm": usual.point_mm,
             "persistence_mm": latest["point_mm"],
         }
         if history.record.guidance:
             raw = raw_quantiles(history.record, history.guidance(lead))
             used = prediction.extra.get("guided", False)
-            scores["guidance_pinball_mm"] = np.where(used, pinball(raw[origins], depth), np.nan)
+            scores["guidance_pinball_mm"] = np.where(used, pinball(raw[origins], observed), np.nan)
         yield pd.DataFrame(
-            _columns(prediction, history, origins, lead, request)
-            | {"observed_mm": observed}
-            | {name: np.where(np.isnan(observed), np.nan, score) for name, score in scores.items()}
+            _columns(prediction, quantiles, history, origins, lead, request) | scores
         )
 
 
+def placed(
+    forecast: Distribution, observed: FloatArray, seed: Sequence[int]
+) -> dict[str, FloatArray]:
+    """Return the columns that set each outcome in its distribution; NaN where there is none."""
+    depth = np.nan_to_num(observed)
+    # A dry step's PIT is drawn evenly from the dry mass, or no forecast's could be flat.
+    draw = np.random.default_rng(seed).random(len(depth))
+    columns = {
+        "crps_mm": forecast.crps(depth),
+        "pit": forecast.cdf(depth) * np.where(depth > 0, 1, draw),
+        "p_dry": forecast.p_dry,
+    }
+    return {name: np.where(np.isnan(observed), np.nan, each) for name, each in columns.items()}
+
+
 def _columns(
-    prediction: Prediction, history: History, origins: IntArray, lead: int, request: Request
+    prediction: Prediction,
+    quantiles: FloatArray,
+    history: History,
+    origins: IntArray,
+    lead: int,
+    request: Request,
 ) -> dict[str, FloatArray | pd.Index | int]:
     forecast = prediction.distribution
     return {
@@ -94,7 +112,7 @@ def _columns(
         "point_mm": prediction.point_mm,
         "p_wet": forecast.at_least(request.wet),
         **{f"p_over_{depth:g}mm": 1 - forecast.cdf(depth) for depth in request.exceed},
-        **dict(zip(QUANTILES, forecast.ppf(LEVELS).T, strict=True)),
+        **dict(zip(QUANTILES, quantiles.T, strict=True)),
         **({"guided": False} if history.record.guidance else {}),
         **prediction.extra,
     }

@@ -69,6 +69,7 @@ def gain_rule(scores: pd.DataFrame) -> str:
     rule = "A gain counts if its whole interval is above zero"
     if ((scores["skill_low"] > 0) & ~beats_climatology(scores)).any():
         rule += ", and it is clearly more than comes of smoothing climatology"
+        rule += " or of trying many leads" * (scores["lead"].nunique() > 1)
     return f"{rule}."
 
 

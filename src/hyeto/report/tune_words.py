@@ -6,15 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from hyeto.distribution import QUANTILES
 from hyeto.forecasting.tuning.decision import Decision
 from hyeto.forecasting.tuning.runs import Plan
 from hyeto.forecasting.tuning.tables import Searches
 from hyeto.forecasting.tuning.task import Task
 from hyeto.optimize.trials import Candidate
 from hyeto.report import words
-from hyeto.verify.probabilistic import pinball
-from hyeto.verify.scores import BLOCK
+from hyeto.verify.scores import block_of
 from hyeto.verify.significance import bootstrap_skill
 
 
@@ -90,15 +88,13 @@ def setting(value: Any) -> str:
 
 
 def _on_the_test_years(hindcast: pd.DataFrame, step: str, seed: int) -> str:
-    loss = pinball(hindcast[QUANTILES].to_numpy(float), hindcast["observed_mm"].to_numpy(float))
     paired = (
-        hindcast.assign(loss=loss)
-        .pivot(index=["issued", "station", "lead"], columns="model", values="loss")
+        hindcast.pivot(index=["issued", "station", "lead"], columns="model", values="pinball_mm")
         .reindex(columns=["tuned", "default"])
         .dropna()
     )
     tuned, default = paired.groupby("issued").sum().to_numpy().T
-    block = max(BLOCK[step], 2 * hindcast["lead"].max())
+    block = block_of(step, hindcast["lead"].max())
     low, high = bootstrap_skill(tuned, default, block, seed)
     if np.isnan(low):
         return "The test years cannot tell whether tuning helped."

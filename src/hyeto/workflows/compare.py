@@ -15,7 +15,7 @@ from hyeto.records.record import RAIN
 from hyeto.report import terminal
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
-from hyeto.report.verdict import verdicts
+from hyeto.report.verdict import network_verdicts, verdicts
 from hyeto.verify.scores import pairwise_tests
 from hyeto.workflows.arguments import Job, Several
 from hyeto.workflows.backtests import Tested, backtested
@@ -50,7 +50,7 @@ class CompareResult(Tested):
         return terminal.text(
             f"{title}, tested from {self.test_from:%Y-%m-%d}",
             terminal.leaderboard(self.scores, self.record.step),
-            terminal.lines(self.verdicts),
+            terminal.lines([*network_verdicts(self.scores, self.record.step), *self.verdicts]),
             terminal.lines(self.notes, "Note: "),
         )
 

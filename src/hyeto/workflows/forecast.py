@@ -22,7 +22,7 @@ from hyeto.report import terminal, words
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
 from hyeto.report.totals import totals_section
-from hyeto.report.verdict import verdicts
+from hyeto.report.verdict import network_verdicts, verdicts
 from hyeto.workflows.arguments import Job, Several
 from hyeto.workflows.backtests import Tested, outcome_of
 from hyeto.workflows.outcomes import Case, Outcome, Outcomes
@@ -70,7 +70,7 @@ class ForecastResult(Tested):
         return terminal.text(
             f"{title}, from readings up to {issued} (model: {self.forecast['model'].iloc[0]})",
             terminal.forecast_table(self.forecast, self.record.step, self.request.wet),
-            terminal.lines(self.verdicts),
+            terminal.lines([*network_verdicts(self.skill, self.record.step), *self.verdicts]),
             terminal.lines(self.notes, "Note: "),
         )
 

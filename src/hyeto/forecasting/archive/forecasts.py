@@ -12,10 +12,11 @@ from hyeto.distribution import LEVELS, QUANTILES, Distribution
 from hyeto.forecasting.archive.store import Forecast, ForecastRun
 from hyeto.forecasting.backtest import Backtest
 from hyeto.forecasting.climatology import Climatology
+from hyeto.forecasting.hindcast import placed
 from hyeto.forecasting.points import Persistence
 from hyeto.records.record import RAIN, Record
 from hyeto.verify.probabilistic import pinball
-from hyeto.verify.scores import beyond_smoothing, scores, skill_interval
+from hyeto.verify.scores import held_out_scores
 
 KEYS = ["station", "model", "issued", "lead"]
 
@@ -65,12 +66,15 @@ def verified(runs: Sequence[ForecastRun], record: Record, wet_mm: float) -> pd.D
     issued, dates = (pd.to_datetime(column(name)).as_unit("s") for name in ("issued", "date"))
     steps = record.steps_at(dates.to_numpy())
     observed = _observed(record, column("station"), steps)
-    depth = np.nan_to_num(observed)
     same_wet = np.array([run.wet_mm == wet_mm for run in runs])[run_of_row]
     over = pd.DataFrame([row.p_over_mm for row in rows]).add_prefix("p_over_").add_suffix("mm")
     smoothed = np.array([row.smoothed_quantiles_mm or row.climatology_quantiles_mm for row in rows])
-    # A dry step's PIT is drawn evenly from the dry mass, or no forecast's could be flat.
-    draw = np.random.default_rng(seed_for(0, rows[0].issued)).random(len(rows))
+    quantiles = column("quantiles_mm")
+    rivals = {
+        "": quantiles,
+        "climatology_": column("climatology_quantiles_mm"),
+        "smoothed_": smoothed,
+    }
     return pd.DataFrame(
         {
             "station": column("station"),
@@ -82,13 +86,10 @@ def verified(runs: Sequence[ForecastRun], record: Record, wet_mm: float) -> pd.D
             "point_mm": column("point_mm"),
             "p_wet": np.where(same_wet, column("p_wet"), forecast.at_least(wet_mm)),
             **over,
-            **dict(zip(QUANTILES, column("quantiles_mm").T, strict=True)),
+            **dict(zip(QUANTILES, quantiles.T, strict=True)),
             "observed_mm": observed,
-            "crps_mm": forecast.crps(depth),
-            "pit": forecast.cdf(depth) * np.where(depth > 0, 1, draw),
-            "p_dry": forecast.p_dry,
-            "climatology_pinball_mm": pinball(column("climatology_quantiles_mm"), observed),
-            "smoothed_pinball_mm": pinball(smoothed, observed),
+            **placed(forecast, observed, [seed_for(0, rows[0].issued)]),
+            **{f"{whose}pinball_mm": pinball(each, observed) for whose, each in rivals.items()},
             "climatology_mm": column("climatology_mm"),
             "persistence_mm": column("persistence_mm"),
             "written": pd.to_datetime([run.written for run in runs], utc=True)[run_of_row],
@@ -108,9 +109,6 @@ def scores_of(hindcast: pd.DataFrame, wet_mm: float, step: str) -> pd.DataFrame:
     """Return a row per station, model and lead, with the columns that compare gives."""
     rows = []
     for (station, model, lead), own in hindcast.groupby(["station", "model", "lead"]):
-        metrics, seed = scores(own, wet_mm), seed_for(0, lead)
-        low, high = skill_interval(own, lead, step, seed)
-        skill = {"skill": metrics["skill"], "skill_low": low, "skill_high": high}
-        skill |= beyond_smoothing(own, lead, step, seed)
-        rows.append({"station": station, "model": model, "lead": lead} | skill | metrics)
+        metrics = held_out_scores(own, wet_mm, lead, step, seed_for(0, lead))
+        rows.append({"station": station, "model": model, "lead": lead} | metrics)
     return pd.DataFrame(rows)

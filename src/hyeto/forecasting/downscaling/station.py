@@ -25,7 +25,7 @@ from hyeto.forecasting.members import EVIDENCE
 from hyeto.forecasting.recipe import Request
 from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.record import RAIN
-from hyeto.verify.scores import beyond_smoothing, scores, skill_interval
+from hyeto.verify.scores import held_out_scores
 
 
 class Learnt(NamedTuple):
@@ -82,12 +82,9 @@ class Station:
 
     def _scores(self, model: str, held_out: pd.DataFrame) -> dict[str, object]:
         step, seed = self.setup.record.step, self.setup.seed
-        metrics = scores(held_out, self.setup.wet_mm)
+        metrics = held_out_scores(held_out, self.setup.wet_mm, 0, step, seed)
         del metrics["ss_persistence"]  # At lead 0, the latest rain is the very rain forecast.
-        low, high = skill_interval(held_out, 0, step, seed)
-        row = {"station": self.name, "model": model, "run": TEST, "lead": 0}
-        row |= {"skill": metrics["skill"], "skill_low": low, "skill_high": high}
-        return row | beyond_smoothing(held_out, 0, step, seed) | metrics
+        return {"station": self.name, "model": model, "run": TEST, "lead": 0} | metrics
 
     def _scene(self) -> Scene:
         """Return the scene, in which rain without the fields counts as unobserved."""
