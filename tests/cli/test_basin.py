@@ -249,3 +249,19 @@ def test_a_gauge_that_cannot_be_read_is_a_failure_of_every_command(run, files, c
     }
     assert run(command, *arguments[command], "--out", "o", "--no-report").status == 3
     assert pd.read_csv("o/failures.csv")["station"].tolist() == ["C"]
+
+
+def test_later_gaps_change_no_basin_s_forecast():
+    places = pd.DataFrame(
+        {"station": list("ABCDEFGHIJ"), "lat": 0.0, "lon": np.arange(10) / 9 + 10}
+    )
+    rain = pd.DataFrame(
+        np.random.default_rng(0).gamma(2, 20, (240, 10)),
+        pd.date_range("2000", periods=240, freq="MS", name="date"),
+        places["station"],
+    )
+    broken = rain.copy()
+    broken.iloc[121:, 2:5] = np.nan
+    options = {"stations": places, "boundary": BOX, "test_from": "2010-01-01", "lead": 1}
+    first = [hyeto.compare(x, "glm", **options).hindcast[:1] for x in (rain, broken)]
+    pd.testing.assert_frame_equal(*first, check_exact=True)

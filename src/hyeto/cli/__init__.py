@@ -1,5 +1,7 @@
 """Options in, terminal text out. Nothing heavy is imported until a command runs."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -58,6 +60,11 @@ def _hyeto(
 
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 for success, 2 for bad input, and 3 if only some stations or models failed."""
+    if arguments is None:
+        # The libraries make half a million lasting objects. Searching those for cycles, as they
+        # load and again at exit, would take a third of a short command's time.
+        gc.set_threshold(50_000, 20, 100)
+        atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="hyeto")
     except (InputError, FitError) as error:

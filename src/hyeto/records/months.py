@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import xarray as xr
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
@@ -23,7 +24,8 @@ def sum_to_months(record: Record) -> Record:
     grids = {RAIN: monthly_rain(record), **grids}
     variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
     time = dates_of(np.unique(month_starts(days)))
-    data = record.data.drop_dims("time").assign_coords(time=time).assign(variables)
+    coords = {**record.data.drop_dims("time").coords.variables, "time": time.to_numpy()}
+    data = xr.Dataset(variables, coords, record.data.attrs)
     if not record.dates[-1].is_month_end:
         data = data.isel(time=slice(-1))
     if data[RAIN].isnull().all():
