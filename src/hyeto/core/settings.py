@@ -11,8 +11,8 @@ import msgspec
 from hyeto.core.errors import InputError
 
 Count = Annotated[int, msgspec.Meta(ge=1)]
-Positive = Annotated[float, msgspec.Meta(gt=0)]
-NonNegative = Annotated[float, msgspec.Meta(ge=0)]
+Positive = Annotated[float, msgspec.Meta(gt=0, le=1e100)]
+NonNegative = Annotated[float, msgspec.Meta(ge=0, le=1e100)]
 Share = Annotated[float, msgspec.Meta(gt=0, le=1)]
 
 _WORDS = {

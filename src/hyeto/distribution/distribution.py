@@ -163,6 +163,11 @@ class Distribution:
         return self.excess_mm * (1 - TAIL_SHAPE)
 
 
+def thom_shape(log_gap: FloatArray) -> FloatArray:
+    """Return Thom's estimate of a gamma's shape, from log(mean) - mean(log) of its values."""
+    return (1 + np.sqrt(1 + 4 * log_gap / 3)) / (4 * log_gap)
+
+
 @cache
 def _gamma_table() -> tuple[FloatArray, FloatArray]:
     """Return log shapes and, for gammas of mean 1, their wet quantiles and then mean excess."""

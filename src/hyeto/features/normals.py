@@ -13,7 +13,7 @@ from scipy.special import logit, ndtri
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.distribution import WET_LEVELS, Distribution
-from hyeto.distribution.distribution import TAIL
+from hyeto.distribution.distribution import TAIL, thom_shape
 from hyeto.features.cycle import smooth_cycle
 from hyeto.features.drift import drift, month_of
 from hyeto.features.season import Seasons, months_apart
@@ -131,8 +131,7 @@ def _by_slot(depth_mm: FloatArray, slot: IntArray, slots: int, overlap: float) -
     level = weights @ np.bincount(slot, ratio, minlength=slots)
     skew = np.log(level) - weights @ np.bincount(slot, np.log(ratio), minlength=slots)
     skew = np.maximum(skew, 1e-4)
-    thom_shape = (1 + np.sqrt(1 + 4 * skew / 3)) / (4 * skew)
     leaning = _GAMMA_WORTH / (_GAMMA_WORTH + 1 / (weights**2 @ wet_counts))
-    gamma = Distribution.from_gamma(p_dry, level, thom_shape)
+    gamma = Distribution.from_gamma(p_dry, level, thom_shape(skew))
     shape = Distribution.blend([seen, gamma], [1 - leaning, leaning])
     return Distribution(p_dry, shape.wet_mm * mean_mm[:, None], shape.excess_mm * mean_mm)

@@ -6,7 +6,7 @@ from scipy.special import ndtr, ndtri
 
 from hyeto.core.arrays import FloatArray
 from hyeto.distribution import Distribution
-from hyeto.distribution.distribution import WET_LEVELS
+from hyeto.distribution.distribution import WET_LEVELS, thom_shape
 from hyeto.forecasting.seasonal.regression import Shift
 
 TERCILES = np.array([1, 2]) / 3
@@ -44,7 +44,7 @@ def _gamma(totals: FloatArray) -> Distribution:
     p_dry = 1 - wet.sum(axis=0) / np.maximum(years, 1)
     mean = np.maximum(np.where(wet, totals, 0).sum(axis=0) / count, 1e-6)
     skew = np.maximum(np.log(mean) - np.log(np.where(wet, totals, 1)).sum(axis=0) / count, 1e-6)
-    return Distribution.from_gamma(p_dry, mean, (1 + np.sqrt(1 + 4 * skew / 3)) / (4 * skew))
+    return Distribution.from_gamma(p_dry, mean, thom_shape(skew))
 
 
 def _terciles(totals: FloatArray) -> FloatArray:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.settings import NonNegative
-from hyeto.models.base import Regressor, Scale
+from hyeto.models.base import Regressor
 from hyeto.models.gmdh.criteria import CRITERIA, Criterion, MomentTrial, RowTrial, Trial
 from hyeto.models.gmdh.equations import Writer
 from hyeto.models.gmdh.fitters import Fitter
@@ -23,6 +23,7 @@ from hyeto.models.gmdh.network import Growth
 from hyeto.models.gmdh.notation import LATEX, TEXT
 from hyeto.models.gmdh.terms import Basis, domain, terms_up_to, within
 from hyeto.models.memory import check_table
+from hyeto.models.scale import Scale
 
 # Differences between criteria below this share of the target's variance are rounding.
 _EXACT = 1e-12

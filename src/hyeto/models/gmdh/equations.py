@@ -13,12 +13,12 @@ from numpy.polynomial import Polynomial as Series
 from numpy.polynomial.chebyshev import cheb2poly
 
 from hyeto.core.arrays import FloatArray
-from hyeto.models.base import Scale
 from hyeto.models.gmdh.network import Network
 from hyeto.models.gmdh.neurons import Gaussians, Polynomial
 from hyeto.models.gmdh.notation import Notation
 from hyeto.models.gmdh.terms import Term, Terms, order, rank
 from hyeto.models.gmdh.transfers import TRANSFERS
+from hyeto.models.scale import Scale
 
 DIGITS = 6
 

@@ -10,13 +10,13 @@ import numpy as np
 from hyeto.core.arrays import FloatArray
 from hyeto.core.settings import Count
 from hyeto.models import trainers
-from hyeto.models.base import Scale
 from hyeto.models.gmdh.mia import Mia
 from hyeto.models.gmdh.network import Growth, ancestry
 from hyeto.models.gmdh.neurons import Formula, Gaussians, Polynomial
 from hyeto.models.gmdh.terms import Terms
 from hyeto.models.memory import blocks
 from hyeto.models.ridge import ridge_fit
+from hyeto.models.scale import Scale
 
 _RULES = 4
 _FIRST_WIDTH = 8.0

@@ -12,7 +12,7 @@ from typing import Literal, Self
 import numpy as np
 
 from hyeto.core.arrays import FloatArray, IntArray
-from hyeto.models.base import Scale
+from hyeto.models.scale import Scale
 
 Basis = Literal["polynomial", "chebyshev", "trigonometric"]
 Term = tuple[int, ...]

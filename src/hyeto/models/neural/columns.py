@@ -4,8 +4,8 @@ import numpy as np
 
 from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
-from hyeto.models.base import Scale
 from hyeto.models.neural.network import Layout
+from hyeto.models.scale import Scale
 
 
 def rounded_up(size: int, multiple: int) -> int:

@@ -14,7 +14,8 @@ from scipy import special
 from hyeto.core.arrays import FloatArray
 from hyeto.core.errors import InputError
 from hyeto.distribution import Distribution
-from hyeto.models.base import Scale
+from hyeto.distribution.distribution import thom_shape
+from hyeto.models.scale import Scale
 
 _LOG_MEAN = (-15.0, 15.0)
 _LOG_SHAPE = (-2.3, 6.9)
@@ -114,8 +115,7 @@ def _likeliest(means: FloatArray) -> FloatArray:
     )
     log_mean = np.log(depth / wet)
     spread = np.maximum(log_mean - log_depth / wet, 1e-6)
-    shape = (1 + np.sqrt(1 + 4 * spread / 3)) / (4 * spread)  # Thom's estimate
-    return np.stack([_log_odds(means[0]), log_mean, np.log(shape)])
+    return np.stack([_log_odds(means[0]), log_mean, np.log(thom_shape(spread))])
 
 
 def _log_odds(chance: FloatArray) -> FloatArray:
