@@ -17,6 +17,7 @@ from hyeto.decompose.base import Decomposition
 from hyeto.features.guidance import GUIDANCE, guidance_features
 from hyeto.features.history import History, Target
 from hyeto.features.lags import Lags, deepest_telling_lag, fading_mean, lagged, significant_lags
+from hyeto.features.sensors import bridged, credible, without_drift
 from hyeto.features.surroundings import NEIGHBOURS
 from hyeto.features.table import Column, Feature, Table
 from hyeto.records.record import RAIN
@@ -144,7 +145,7 @@ class _Builder:
 
     def _levels(self) -> Iterator[Feature]:
         for name in self._variables:
-            values = self._credible(self.history.record.values(name))
+            values = credible(self.history.record.values(name), self.until)
             usual = self.history.seasons.mean(values, self.until)[: len(values)]
             yield Column(f"{name}[t]", name, "state"), np.where(np.isnan(values), usual, values)
 
@@ -224,10 +225,10 @@ class _Builder:
     def _beside_next_rain(self, anomaly: FloatArray) -> tuple[FloatArray, FloatArray]:
         return np.nan_to_num(anomaly[: self.until]), np.nan_to_num(self._score[1 : self.until + 1])
 
-    def _credible(self, series: FloatArray) -> FloatArray:
-        """Return the series with a gap where it is more than its training range outside it."""
-        low, high = np.nanmin(series[: self.until + 1]), np.nanmax(series[: self.until + 1])
-        return np.where(np.abs(series - (low + high) / 2) > 1.5 * (high - low), np.nan, series)
+    def _sensed(self, series: FloatArray) -> FloatArray:
+        anomaly = self._anomaly(credible(series, self.until))
+        anomaly = without_drift(anomaly) if self.history.daily else anomaly
+        return bridged(anomaly, self._score, self.until)
 
     def _varies(self, series: FloatArray) -> bool:
         """Say whether the training steps hold enough of a series to learn its seasons from."""
@@ -244,9 +245,7 @@ class _Builder:
         """The other variables' anomalies: of a wide table, those most like the next rain."""
         record = self.history.record
         series = {name: record.values(name) for name in record.predictors}
-        anomalies = {
-            name: self._anomaly(self._credible(x)) for name, x in series.items() if self._varies(x)
-        }
+        anomalies = {name: self._sensed(x) for name, x in series.items() if self._varies(x)}
         most = MAX_VARIABLES if self.inputs.chosen is None else MAX_VARIABLES_TO_CHOOSE_FROM
         if len(anomalies) <= most:
             return anomalies
