@@ -19,7 +19,7 @@ def test_lags_shift_by_date_across_absent_rows():
     table = Inputs((1, 3)).table(history, Target((1,)), 900, "natural")
     column = pd.DataFrame(table.values, columns=[column.name for column in table.columns])
     assert column["pressure_anomaly[t-2]"][1001] == column["pressure_anomaly[t]"][999] != 0
-    assert column["pressure_anomaly[t-2]"][1002] == 0
+    assert column["rain_mm_anomaly[t-2]"][1002] == 0
     assert "pressure_anomaly[t-1]" not in column
 
 

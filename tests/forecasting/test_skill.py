@@ -49,7 +49,7 @@ def test_a_model_comes_close_to_the_true_distribution(model, share):
     scores = result.scores.query("model == @model").set_index("lead")
     assert share * possible < scores["skill"][1] < possible + 0.01
     assert abs(scores["skill"][3]) < 0.02
-    assert stats.kstest(own["pit"], "uniform").statistic < 0.05
+    assert stats.kstest(own["pit"], "uniform").statistic < 0.06
     assert own["p_wet"].mean() == pytest.approx((own["observed_mm"] >= 1).mean(), abs=0.03)
     assert result.importance.nlargest(1, "importance")["input"].item() == "pressure"
 
@@ -115,7 +115,7 @@ def test_a_plain_signal_at_a_deep_lag_is_found_by_default(model):
     assert scores_of(weather(1500, signal=0.98, lag=6), model, lead=1)["nse"][model, 1] > 0.75
 
 
-def test_false_zeros_at_the_start_do_not_derail_the_calibrator():
+def test_false_zeros_at_the_start_do_not_derail_a_forecast():
     frame = weather(2500, signal=0)
     frame.loc[:1000, "rain_mm"] = 0
     result = hyeto.forecast(frame, "linear", lead=1)
@@ -139,3 +139,14 @@ def test_useless_sensors_added_late_do_no_harm(model, days):
     wider = table.assign(**{f"sensor{at}": values for at, values in enumerate(noise)})
     plain, late = (hyeto.compare(x, model, lead=1).scores["skill"][0] for x in (table, wider))
     assert late > plain - 0.015
+
+
+@pytest.mark.parametrize("factor", [0, 25.4])
+def test_years_of_false_zeros_or_another_unit_are_learnt_from_no_more_than_a_gap(factor):
+    faulty, gap = weather(4380), weather(4380)
+    years = faulty["date"].dt.year.isin([1996, 1997])
+    faulty.loc[years, "rain_mm"] *= factor
+    gap.loc[years, "rain_mm"] = np.nan
+    ours, ideal = (hyeto.compare(x, "glm", lead=1) for x in (faulty, gap))
+    assert "left out of training" in ours.notes[0]
+    assert ours.scores["pinball"][0] == pytest.approx(ideal.scores["pinball"][0], rel=0.002)

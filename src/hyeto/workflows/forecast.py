@@ -124,7 +124,7 @@ def forecast(
         verdicts=verdicts(skill, job.record.step, outcomes.as_climatology),
         **outcomes.fields(
             *_about_dates(job.record, last, ahead),
-            *_about_doubts(known.record),
+            *_about_doubts(outcomes.job.record),
             *_about_guidance(ahead, job.record.step),
         ),
     )
@@ -187,7 +187,7 @@ def _about_dates(record: Record, last: int, ahead: pd.DataFrame) -> Iterator[str
 
 
 def _about_doubts(record: Record) -> Iterator[str]:
-    """Warn of long faults, which a model takes for the climate. A network has its report."""
+    """Name long doubts that were kept, as they may be real. A network has its report."""
     if len(record.stations) == 1:
         findings = findings_of(record)
         for doubt in findings[findings["action"] == KEPT].itertuples():

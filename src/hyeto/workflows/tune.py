@@ -20,6 +20,7 @@ from hyeto.forecasting.tuning.journal import Journal
 from hyeto.forecasting.tuning.runs import Plan, runs_of
 from hyeto.forecasting.tuning.tables import Searches
 from hyeto.forecasting.tuning.task import Task
+from hyeto.records.quality.faults import without_long_faults
 from hyeto.report import terminal, tune_words, words
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
@@ -133,7 +134,8 @@ def tune(
     first, default = first_test_step(job, test_from), job.models[0].recipe
     # The search is handed no step of the test years, so it cannot use one.
     with using(jobs):
-        folds = Folds.of(job.record.between(0, first), job.models[0])
+        training = without_long_faults(job.record.between(0, first), first - 1)
+        folds = Folds.of(training, job.models[0])
     journal = None
     try:
         with using(jobs, job.scheduler):

@@ -1,4 +1,4 @@
-"""Quality checks on a rain record. They describe what looks wrong, and change nothing."""
+"""Quality checks on a rain record. They describe what looks wrong; only faults.py acts on it."""
 
 from collections import defaultdict
 from collections.abc import Iterator
