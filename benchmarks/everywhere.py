@@ -83,8 +83,9 @@ class Cell(NamedTuple):
 
 
 def cold_then_warm(words: list[str]) -> dict[str, object]:
-    from hyeto.cli import app
+    from hyeto.cli import app, collect_less
 
+    collect_less()
     name, returns = words[0], []
 
     def timed(*arguments: object, **options: object) -> object:

@@ -58,13 +58,19 @@ def _hyeto(
     """Turn a rain gauge's record into a calibrated forecast, and say how far to trust it."""
 
 
+def collect_less() -> None:
+    """Search for garbage seldom, and not at exit, in a process that runs one command.
+
+    The libraries make so many lasting objects that it would take a third of a short one's time.
+    """
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Exit with 0 for success, 2 for bad input, and 3 if only some stations or models failed."""
     if arguments is None:
-        # The libraries make half a million lasting objects. Searching those for cycles, as they
-        # load and again at exit, would take a third of a short command's time.
-        gc.set_threshold(50_000, 20, 100)
-        atexit.register(gc.freeze)
+        collect_less()
     try:
         app(arguments, prog_name="hyeto")
     except (InputError, FitError) as error:
