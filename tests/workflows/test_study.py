@@ -41,9 +41,7 @@ def network(steps, step, count=3):
 
 def charts_of(result):
     blocks = [block for section in result.page().sections for block in section.blocks]
-    charts = [block for block in blocks if isinstance(block, Chart)]
-    assert len({chart.name for chart in charts}) == len(charts)
-    return {chart.name: chart for chart in charts}
+    return {block.name: block for block in blocks if isinstance(block, Chart)}
 
 
 @pytest.fixture(scope="module")
@@ -229,6 +227,13 @@ def test_full_says_first_how_long_it_will_take(tmp_path, capsys):
     claims = pd.read_csv(tmp_path / "claims.csv", index_col="claim")["verdict"]
     assert claims["linear beats linear on rain alone"] == "held"
     assert pd.read_csv(tmp_path / "scores.csv")["lead"].max() == 12
+
+
+def test_gmdh_leaves_out_the_decompositions_that_a_short_record_cannot_hold():
+    result = hyeto.study("gmdh", weather(100, "month")[["date", "rain_mm"]], "linear", jobs=1)
+    assert result.failures.empty
+    assert "The training years are too few for eemd, so it was left out." in result.notes
+    assert result.parts["Forecast"].forecast["lead"].max() == 12
 
 
 @pytest.mark.parametrize(

@@ -207,14 +207,13 @@ def _first_test_date(job: Job, paper: Paper, test_from: pd.Timestamp | None) -> 
 
 def _check_length(name: str, paper: Paper, found: Experiment) -> None:
     """Refuse a record on which every model would give way to climatology."""
-    one, step = found.one_station(found.record), found.record.step
-    known = int(one.between(0, one.step_at(found.test_from)).data[RAIN].count())
+    known, step = found.training_values, found.record.step
     # Choosing inside the training years holds back their last quarter.
     needed = FEWEST_VALUES[step] * 4 // 3 if paper.tests_in_training else FEWEST_VALUES[step]
     if known < needed:
         raise InputError(
             f"The {name} study needs {needed:,} {step}s with a rain value before its test years, "
-            f"which start on {found.test_from:%Y-%m-%d}, and {one.stations[0]} has {known:,}. "
+            f"which start on {found.test_from:%Y-%m-%d}, and the record has {known:,}. "
             "Give a longer record or a later --test-from."
         )
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 import pandas as pd
 
 from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY
-from hyeto.records.record import Record
+from hyeto.records.record import RAIN, Record
 from hyeto.report.stations import where
 from hyeto.report.study_words import NORMAL
 from hyeto.verify.claims import Claim, beats, reaches, searches_better
@@ -83,6 +83,12 @@ class Experiment:
     def training(self) -> dict[str, Any]:
         """The same, to keep a workflow inside the training years."""
         return self.shared | {"test_from": None, "issued": self.test_from - pd.Timedelta(days=1)}
+
+    @property
+    def training_values(self) -> int:
+        """How many rain values the fullest station has before the test years."""
+        one = self.one_station(self.record)
+        return int(one.between(0, one.step_at(self.test_from)).data[RAIN].count())
 
     def one_station(self, record: Record) -> Record:
         """Return the station that has the most to learn from."""

@@ -4,12 +4,16 @@ from itertools import pairwise
 
 import pandas as pd
 
+from hyeto.core.errors import InputError
+from hyeto.forecasting.backtest import check_decomposable
+from hyeto.forecasting.models import Model
+from hyeto.forecasting.recipe import Recipe
 from hyeto.models.gmdh.catalog import GMDH
 from hyeto.report.study_words import NORMAL, Paper
 from hyeto.workflows.compare import compare
 from hyeto.workflows.forecast import forecast
 from hyeto.workflows.studies import timing
-from hyeto.workflows.studies.experiment import Budget, Experiment, with_control
+from hyeto.workflows.studies.experiment import Budget, Experiment, Names, with_control
 from hyeto.workflows.studies.leaks import whole_series_scores
 from hyeto.workflows.studies.records import rain_only
 from hyeto.workflows.tune import tune
@@ -37,16 +41,10 @@ def run(study: Experiment) -> None:
     for variant in variants:
         study.claim_wins(tested.hindcast, variant, [plain])
     one = study.one_station(record)
-    study.parts["A year ahead"] = forecast(one, plain, lead=12, seed=study.seed, jobs=study.jobs)
+    study.parts["Forecast"] = forecast(one, plain, lead=12, seed=study.seed, jobs=study.jobs)
 
-    hybrids = _hybrids(plain)
-    decomposed = study.keep("Decompositions", compare(record, hybrids, lead=4, **study.shared))
-    study.score("Decompositions", whole_series_scores(study, record, hybrids, lead=4))
-    hindcast = pd.concat([tested.hindcast, decomposed.hindcast])
-    for hybrid in hybrids:
-        study.claim_wins(hindcast, hybrid, [plain])
-    for better, worse in pairwise(hybrids[: len(RANKED)]):
-        study.claim_wins(hindcast, better, [worse])
+    if hybrids := _hybrids(study, plain):
+        _decompose(study, plain, hybrids, tested.hindcast)
 
     if record.predictors:
         alone = {f"{plain} on rain alone": plain}
@@ -69,9 +67,33 @@ def seconds(study: Experiment) -> float:
         timing.evaluations(study, record, plain, count, "joint", lead=12)
         + timing.backtests(study, record, plain, 5, lead=12)
         + sum(timing.backtests(study, record, spec, 1, lead=12) for spec in variants)
-        + sum(timing.backtests(study, record, spec, 2, lead=4) for spec in _hybrids(plain))
+        + sum(
+            timing.backtests(study, record, spec, 2, lead=4)
+            for spec in _hybrids(study, plain).values()
+        )
     )
 
 
-def _hybrids(estimator: str) -> list[str]:
-    return [f"{name}+{estimator}" for name in (*RANKED, "hht")]
+def _decompose(study: Experiment, plain: str, hybrids: Names, tested: pd.DataFrame) -> None:
+    """Set the hybrids against the plain model's hindcast, and against each other."""
+    record, specs = study.record, list(hybrids.values())
+    decomposed = study.keep("Decompositions", compare(record, specs, lead=4, **study.shared))
+    study.score("Decompositions", whole_series_scores(study, record, specs, lead=4))
+    hindcast = pd.concat([tested, decomposed.hindcast])
+    for spec in specs:
+        study.claim_wins(hindcast, spec, [plain])
+    for better, worse in pairwise(hybrids[name] for name in RANKED if name in hybrids):
+        study.claim_wins(hindcast, better, [worse])
+
+
+def _hybrids(study: Experiment, estimator: str) -> Names:
+    """Return by decomposition the hybrids that the record is long enough for."""
+    hybrids, known = {}, study.training_values
+    for name in (*RANKED, "hht"):
+        spec = f"{name}+{estimator}"
+        try:
+            check_decomposable(Model(spec, Recipe(model=spec)), known)
+            hybrids[name] = spec
+        except InputError:
+            study.notes.append(f"The training years are too few for {name}, so it was left out.")
+    return hybrids

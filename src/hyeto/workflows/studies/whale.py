@@ -71,7 +71,8 @@ def seconds(study: Experiment) -> float:
 def _split_one_table(study: Experiment, recipe: Recipe) -> None:
     """Score one model of all stations on a random fifth of their rows, and on the test years."""
     table, rows = end_to_end(_pooled(study))
-    study.notes.append(f"The one table holds {table.stations[0]}, with one model and climatology.")
+    if len(rows) > 1:
+        study.notes.append(f"The one table has {len(rows)} stations, and one climatology for all.")
     splits = {
         SHUFFLED_ROWS: dealt(len(table), 5, study.seed)[0],
         ROWS_BY_DATE: rows[:, study.network.step_at(study.test_from) :].ravel(),
