@@ -85,8 +85,7 @@ def shuffled(record: Record, seed: int) -> Record:
     rain = record.values().copy()
     known = ~np.isnan(rain)
     rain[known] = np.random.default_rng(seed_for(seed, ON_NOISE)).permutation(rain[known])
-    data = record.data.assign({RAIN: record.data[RAIN].copy(data=rain[:, None])})
-    return replace(record, data=data, accumulations=())
+    return replace(record.with_values({RAIN: rain[:, None]}), accumulations=())
 
 
 class _WholeSeries(History):

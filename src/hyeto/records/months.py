@@ -8,7 +8,7 @@ import xarray as xr
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.days import dates_of, month_lengths, month_starts, months_of
-from hyeto.records.record import RAIN, Record
+from hyeto.records.record import RAIN, Record, on_grid
 
 LEAST_SHARE_FOR_A_MEAN = 0.8
 
@@ -22,13 +22,13 @@ def sum_to_months(record: Record) -> Record:
     days = days_of(record)
     grids = {name: monthly_means(days, record.data[name].data) for name in record.predictors}
     grids = {RAIN: monthly_rain(record), **grids}
-    variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
+    variables = {name: on_grid(grid) for name, grid in grids.items()}
     time = dates_of(np.unique(month_starts(days)))
-    coords = {**record.data.drop_dims("time").coords.variables, "time": time.to_numpy()}
+    coords = {**record.data.drop_dims("time").coords.variables, "time": time}
     data = xr.Dataset(variables, coords, record.data.attrs)
     if not record.dates[-1].is_month_end:
         data = data.isel(time=slice(-1))
-    if data[RAIN].isnull().all():
+    if np.isnan(data[RAIN].data).all():
         raise InputError("No month has rain values for all its days. Leave out --step month.")
     return replace(record, data=data, step="month", accumulations=())
 

@@ -18,6 +18,11 @@ RAIN = "rain_mm"
 RESERVED = (RAIN, "time", "date", "station", "latitude", "longitude")
 
 
+def on_grid(values: np.ndarray) -> xr.Variable:
+    """Label values on (time, station), or one per station, without the checks that import Dask."""
+    return xr.Variable(("time", "station")[-values.ndim :], values, fastpath=True)
+
+
 class Finding(NamedTuple):
     """Something noticed in a record, between two dates, and what was done about it."""
 
@@ -97,6 +102,10 @@ class Record:
     def between(self, start: int, stop: int) -> Self:
         """Return the steps from `start` up to but not including `stop`."""
         return replace(self, data=self.data.isel(time=slice(start, stop)))
+
+    def with_values(self, grids: Mapping[str, FloatArray]) -> Self:
+        """Return the record with these variables, each on (time, station), added or replaced."""
+        return replace(self, data=self.data.assign({k: on_grid(x) for k, x in grids.items()}))
 
     def date_at(self, steps: IntArray) -> pd.DatetimeIndex:
         """Return the dates of steps counted from the first, beyond the record's ends too."""

@@ -15,7 +15,7 @@ from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.record import RAIN, Record
+from hyeto.records.record import RAIN, Record, on_grid
 from hyeto.records.tables.table import quoted
 from hyeto.spatial.boundaries import Boundaries, read_boundaries
 from hyeto.spatial.planes import Plane
@@ -151,10 +151,10 @@ class Basins:
         coords = {
             "time": self.gauges.dates,
             "station": pd.Index(self.names, dtype=object),
-            "latitude": ("station", north),
-            "longitude": ("station", (east + 180) % 360 - 180),
+            "latitude": on_grid(north),
+            "longitude": on_grid((east + 180) % 360 - 180),
         }
-        rain = {RAIN: (("time", "station"), self.rain.values)}
+        rain = {RAIN: on_grid(self.rain.values)}
         data = xr.Dataset(rain, coords, self.gauges.data.attrs).isel(station=kept)
         return Record(
             data,
@@ -182,8 +182,7 @@ class Basins:
         anywhere = replace(self, min_coverage=0)
         for name in self.gauges.predictors:
             grids[name] = anywhere.mean(self.gauges.data[name].data).values[:, kept]
-        variables = {name: (("time", "station"), grid) for name, grid in grids.items()}
-        data = record.data.assign(variables)
+        data = record.with_values(grids).data
         for name in self.gauges.predictors:
             data[name].attrs = self.gauges.data[name].attrs
         note = "The rain is each basin's mean by Thiessen weights, and its gauges are predictors."

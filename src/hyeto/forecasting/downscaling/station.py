@@ -89,9 +89,8 @@ class Station:
     def _scene(self) -> Scene:
         """Return the scene, in which rain without the fields counts as unobserved."""
         record, has_fields = self.setup.record, covered(self.guidance, list(self.guidance.fields))
-        data = record.data[[RAIN]].copy(deep=True)
-        data[RAIN].data[~has_fields] = np.nan  # xarray's own `where` would import Dask.
-        record = replace(record, data=data)
+        rain = np.where(has_fields, record.data[RAIN].data, np.nan)
+        record = replace(record, data=record.data[[RAIN]]).with_values({RAIN: rain})
         scene = Scene(record, weather=self._weather(self.guidance))
         known, needed = scene.count(self.setup.first_test - 1), FEWEST_VALUES[record.step]
         if known < needed:

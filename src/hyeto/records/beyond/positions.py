@@ -10,7 +10,7 @@ import pandas as pd
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.errors import NoTableError
-from hyeto.records.record import Record
+from hyeto.records.record import Record, on_grid
 from hyeto.records.sources import path_of, paths_of
 from hyeto.records.tables.cells import Kind, without_codes
 from hyeto.records.tables.degrees import read_degrees
@@ -45,7 +45,7 @@ def with_positions(record: Record, source: Any) -> Record:
     if without := np.array(record.stations)[np.isnan(places[:, 0])].tolist():
         notes += (f"{table.source} has no position for {quoted(without)}.",)
     north, east = places.T
-    data = record.data.assign_coords(latitude=("station", north), longitude=("station", east))
+    data = record.data.assign_coords(latitude=on_grid(north), longitude=on_grid(east))
     return replace(record, data=data, notes=notes, sources=record.sources + paths_of([source]))
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
@@ -25,7 +24,7 @@ from hyeto.records.days import (
 from hyeto.records.findings import left_out_everywhere
 from hyeto.records.months import days_of, monthly_means, monthly_rain
 from hyeto.records.options import ReadOptions
-from hyeto.records.record import RAIN, RESERVED, Record
+from hyeto.records.record import RAIN, RESERVED, Record, on_grid
 from hyeto.records.sources import each_source, path_of, paths_of, source_tables
 from hyeto.records.tables.clocks import time_rows
 from hyeto.records.tables.dating import real_rows
@@ -92,7 +91,7 @@ def with_predictors(record: Record, sources: Any, options: ReadOptions) -> Recor
         if np.isnan(values[-1]).all():
             notes.append(f"The predictor {predictor.name!r} has no value for the record's end.")
         values = np.broadcast_to(values, shape).copy()
-        variables[predictor.name] = xr.Variable(("time", "station"), values, fastpath=True)
+        variables[predictor.name] = on_grid(values)
     return replace(record, data=record.data.assign(variables), notes=(*record.notes, *notes))
 
 

@@ -31,5 +31,4 @@ def without_long_faults(record: Record, until: int) -> Record:
                     findings.append(Finding(station, start, end, text, LEFT_OUT))
     if not findings:
         return record
-    data = record.data.assign({RAIN: record.data[RAIN].copy(data=rain)})
-    return replace(record, data=data, findings=(*findings, *record.findings))
+    return replace(record.with_values({RAIN: rain}), findings=(*findings, *record.findings))
