@@ -62,6 +62,8 @@ def run(study: Experiment) -> None:
 def seconds(study: Experiment) -> float:
     record, (plain, *variants) = study.record, study.models or MODELS
     count = timing.trials(study.optimizers, study.budget(QUICK, FULL))
+    # The search repeats itself and dwells on small networks, at half the cost of random ones.
+    count //= 2
     # The first model also forecasts, and is tested on rain alone and before and after its tuning.
     return (
         timing.evaluations(study, record, plain, count, "joint", lead=12)

@@ -16,7 +16,7 @@ from hyeto.workflows.compare import compare
 from hyeto.workflows.studies.experiment import Budget, Experiment
 from hyeto.workflows.tune import tune
 
-_SAMPLE = 6
+_SAMPLE = 16
 
 
 def repeated(work: Callable[[], object], times: float, cores: int) -> float:
