@@ -65,3 +65,12 @@ def test_model_output_is_converted_from_a_flux(shared_data):
     with xr.open_dataset(path) as data:
         expected = data["pr"].sel(location="Vancouver")[:365] * 86400
     np.testing.assert_allclose(record.values(), expected, rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["hk_observatory", "br_abaiara_ceara"])
+def test_wet_years_in_whole_mm_need_no_unit(shared_data, name):
+    path = shared_data / f"benchmark/daily/{name}.csv"
+    rain = pd.read_csv(path, index_col="date", parse_dates=True)["rain_mm"].dropna().round()
+    for _, year in rain.rename("rain").groupby(rain.index.year):
+        [note] = read(year).notes
+        assert "mm was assumed" in note

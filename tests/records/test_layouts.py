@@ -1,6 +1,7 @@
 """One record, written as different people and programs write it."""
 
 import gzip
+import re
 import zipfile
 
 import numpy as np
@@ -53,6 +54,10 @@ DAILY = [
     ("date        snow  rain  flag\n              cm    mm", "{d:%F}     0 {r:5}     Y"),
     ("         PRECIP  EVAP\n FECHA   (0.1mm)  (MM)", "{d:%d/%m/%Y}  {t}  3.2"),
     (",Evaporation,Rain\nDate,mm,0.1 mm", "{d:%F},3.2,{t}"),
+    ("Data;Pioggia;Tmax;Tmin", "{d:%d/%m/%Y};{c};5,0;-0,5"),
+    ("Anno;Mese;Giorno;Precipitazione;Tmax", "{d.year};{d.month};{d.day};{c};5,0"),
+    ("Rain at the farm\n", "{d:%d %b %Y}: {r} mm"),
+    ("Date: Rain", "{d:%B %d, %Y}: {r}"),
     ("Date,Heathrow", "{d:%Y%m%d},{r}"),
     ("Rain (mm),Date", "{r},{d:%d/%m/%Y}"),
     (",0", "{d:%Y-%m-%d},{r}"),
@@ -284,3 +289,55 @@ def test_any_spelling_and_row_order_give_the_same_rain(
     record = read(path, blank="missing")
     assert record.dates.equals(dates)
     np.testing.assert_array_equal(record.values(), series)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("Year,Month,Rain (mm),Days", "{d.year},{d.month},{r},{n}"),
+        ("Jahr,Monat,Tag,Regen", "{d.year},{d.month},{n},{r}"),
+        ("Date,Rain (mm),Days", "{d:%Y-%m},{r},{n}"),
+        ("Station,Year,Month,Rain,Days", "A,{d:%Y,%m},{r},{n}\nB,{d:%Y,%m},{r},{n}"),
+    ],
+)
+def test_a_count_of_rain_days_is_not_the_day(read_text, assert_rain, months, header, row):
+    rows = [row.format(d=d, r=r, n=int(r) % 25) for d, r in months.items()]
+    options = {"station": "A"} if "Station" in header else {}
+    assert_rain(read_text(header, *rows, **options), months)
+
+
+@pytest.mark.parametrize("corner", [None, "date"])
+@pytest.mark.parametrize(
+    ("down", "across"),
+    [
+        ("%b", "%Y"),
+        ("%m", "%Y"),
+        ("%b", "%Y.0"),
+        ("%Y", "%b"),
+        ("%Y", "%m"),
+        ("%d-%b", "%Y"),
+        ("%j", "%Y"),
+        ("%Y-%m", "%d"),
+    ],
+)
+def test_a_pivot_needs_no_name_in_its_corner(
+    read_text, assert_rain, days, months, down, across, corner
+):
+    rain = days if re.search("[dj]", down + across) else months
+    keys = [rain.index.strftime(part).str.lstrip("0") for part in (down, across)]
+    pivot = rain.set_axis(keys).unstack().reindex(columns=keys[1].unique(), index=keys[0].unique())
+    assert_rain(read_text(pivot.to_csv(index_label=corner)), rain)
+
+
+def test_a_pivot_may_start_in_the_second_column(read_text):
+    record = read_text(",,2019,2020", ",Jan,51.8,76.8", ",Feb,100.4,42.8")
+    assert record.values()[[0, 1, 12, 13]].tolist() == [51.8, 100.4, 76.8, 42.8]
+
+
+def test_days_down_and_gauges_across_need_no_name_in_the_corner(read_text, assert_rain, days):
+    year = days["2019"]
+    pivot = year.set_axis([year.index.day, year.index.month]).unstack()
+    pivot.columns = year.index.strftime("%b").unique()
+    assert_rain(read_text("Rain in 2019", pivot.to_csv()), year)
+    network = days.to_frame("Kew").assign(Ely=days * 2)
+    assert_rain(read_text(network.to_csv(), station="Kew"), days)

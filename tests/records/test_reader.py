@@ -172,7 +172,6 @@ def test_honest_predictors_are_kept(days):
         "wet today": (days > 1) * 1.0,
         "yesterday": days.shift(1),
         "past week": days.rolling(7).sum(),
-        "total so far": days.cumsum(),
         "last month": days.resample("MS").sum().shift(1).reindex(days.index, method="ffill"),
         "steady": days * 0 + 1,
     }

@@ -109,12 +109,13 @@ def test_no_unit(text):
     assert unit_in(text) is None
 
 
-@pytest.mark.parametrize(("scale", "places", "unit"), [(1 / 25.4, 2, "in"), (10, 0, "0.1mm")])
+@pytest.mark.parametrize(("scale", "places", "unit"), [(1 / 25.4, 2, "in"), (20, 0, "0.1mm")])
 def test_other_units_are_not_assumed_to_be_mm(days, scale, places, unit):
     rain = (days * scale).round(places)
     with pytest.raises(InputError, match=f"--units {unit}"):
         read(rain)
-    np.testing.assert_allclose(read(rain, units=unit).values(), days, atol=0.13)
+    mm = 25.4 if unit == "in" else 0.1
+    np.testing.assert_allclose(read(rain, units=unit).values(), rain * mm)
     np.testing.assert_array_equal(read(rain, units="mm").values(), rain)
     assert "mm was assumed" in read(days).notes[0]
 
@@ -136,10 +137,42 @@ def test_a_length_in_the_title_is_not_the_unit(read_text, title, mm):
     assert "--units" in record.notes[0]
 
 
-def test_tenths_of_a_drizzly_climate_are_not_assumed_to_be_mm(days):
-    with pytest.raises(InputError, match=r"--units 0\.1mm"):
-        read((days * 5).round())
-    assert read((days * 3).round()).data.attrs["unit"] == "mm (assumed)"
+@pytest.mark.parametrize(("scale", "doubted"), [(4, False), (10, True)])
+def test_whole_numbers_that_can_be_mm_are_read_so(days, scale, doubted):
+    record = read((days * scale).round())
+    assert record.data.attrs["unit"] == "mm (assumed)"
+    assert any("--units 0.1mm" in note for note in record.notes) == doubted
+
+
+@pytest.mark.parametrize("most", [50, 100, 300])
+def test_simulated_whole_numbers_are_mm(days, most):
+    rain = days * 0 + np.random.default_rng(0).integers(0, most, len(days))
+    np.testing.assert_array_equal(read(rain).values(), rain)
+
+
+def test_many_different_negatives_are_not_a_code(read_text):
+    with pytest.raises(InputError, match="anomalies") as error:
+        read_text(*table(1, -2.5, -1.25, -3.1, -0.7, -4.2, 2))
+    assert "--missing" not in str(error.value)
+    with pytest.raises(InputError, match="--missing=-7;"):
+        read_text(*table(1, -2, -7, -7, -7, -7, 2))
+
+
+def test_columns_named_as_rain_are_told_how_to_be_a_network(read_text):
+    with pytest.raises(InputError, match=r"'rain_A', 'rain_B' .* network, .*'Kew \(mm\)'"):
+        read_text(*table("1;2", "0;0", header="date;rain_A;rain_B"))
+    assert len(read_text(*table("1;2", "0;0", header="date;Kew (mm);Ely (mm)")).stations) == 2
+
+
+@pytest.mark.parametrize(
+    ("name", "period"), [("Cumulative rain (mm)", "Y"), ("Rain so far", "M"), ("Sum", "M")]
+)
+def test_a_running_total_beside_the_rain_is_left_out(days, assert_rain, name, period):
+    total = days.groupby(days.index.to_period(period)).cumsum()
+    record = read(days.to_frame("Rain (mm)").assign(**{name: total}))
+    assert_rain(record, days)
+    assert not record.predictors
+    assert f"{name!r} is a running total" in record.notes[0]
 
 
 def test_day_and_month_are_never_guessed(read_text):
@@ -183,6 +216,7 @@ def test_the_later_of_two_values_is_kept_and_both_are_reported(read_text):
     [
         ([""], "is empty"),
         (["date,rain"], "no dates with values"),
+        ([";2.010;2.011", "Jan;51,8;76,8", "Feb;40,4;42,8"], "no dates with values"),
         (["rain,temp", "1,2", "3,4"], "no date column"),
         (["<html><body>Not found</body></html>"], "no dates with values"),
         (["year,rain", "2019,700", "2020,800"], "no date column"),

@@ -142,9 +142,8 @@ def _check_assumed_units(record: Record, pieces: list[Readings], notes: list[str
     for piece in assumed:
         own = np.isin(record.stations, piece.stations) | (len(pieces) > 1 and not piece.named)
         first, last = (date_of(piece.rows["day"].agg(end)) for end in ("min", "max"))
-        check_assumed_mm(
-            rain[record.dates.slice_indexer(first, last), own], record.step == "month", piece.source
-        )
+        depths = rain[record.dates.slice_indexer(first, last), own]
+        check_assumed_mm(depths, record.step == "month", piece.source, notes)
     if assumed:
         others = f" and {len(assumed) - 1} more" if len(assumed) > 1 else ""
         files = f"{assumed[0].source}{others}"

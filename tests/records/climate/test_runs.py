@@ -129,3 +129,14 @@ def test_monthly_output_needs_a_monthly_record(shared_data):
     np.testing.assert_allclose(run.fields["pr"][:, 0], cell * 86400, rtol=1e-5)
     with pytest.raises(hyeto.InputError, match="--step month"):
         runs(path, record=gauge(21, -109))
+
+
+def test_a_column_that_rises_and_falls_is_a_field_whatever_its_name():
+    wave = np.sin(np.arange(60.0))
+    columns = {"height": 5500 + wave, "q850": wave, "id": range(60), "elevation": 25, "note": "ok"}
+    table = pd.DataFrame(columns, pd.date_range("2000-01-01", periods=60))
+    notes = []
+    run = read_reanalysis([table], gauge(), notes)
+    assert list(run.fields) == ["height", "q850"]
+    np.testing.assert_allclose(run.fields["height"][:, 0], 5500 + wave)
+    assert "left out: 'id', 'elevation', 'note'" in notes[0]

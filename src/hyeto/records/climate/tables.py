@@ -20,7 +20,7 @@ from hyeto.records.tables.cells import Kind, read_numbers, without_codes
 from hyeto.records.tables.dates import Dates
 from hyeto.records.tables.dating import check_span, date_rows
 from hyeto.records.tables.matching import by_name
-from hyeto.records.tables.names import MEASURE_ROLES, RAIN_ROLES, role
+from hyeto.records.tables.names import MEASURE_ROLES, RAIN_ROLES, TIME_ROLES, role
 from hyeto.records.tables.stations import find_stations
 from hyeto.records.tables.table import Table, quoted
 from hyeto.records.tables.units import unit_in
@@ -35,13 +35,15 @@ def table_run(table: Table, record: Record, notes: list[str]) -> Run:
         places = find_stations(table, dates, used, ReadOptions())
     codes = places.codes if places else np.zeros(len(table), int)
     calendar, parts = _calendar(table, dates, codes)
-    measures = [name for name in table.with_role(*MEASURE_ROLES) if name not in used]
+    labels = {*used, *table.with_role("station")}
+    free = [name for name in table.names if name not in labels]
     stations = np.array(record.stations)
 
     named = by_name(record.stations, [plain_name(name) for name in table.names])
     if not places and (named >= 0).any():
         _check_found(table, stations[named < 0].tolist(), "column")
         columns = [table.names[at] for at in named]
+        _note_left_out(table, free, columns, notes)
         rain = np.column_stack([_numbers(table, name) for name in columns])
         units = {MODEL_RAIN: _unit(table, columns[0])}
         return Run.of_rows(table.source, table.stem, calendar, parts, {MODEL_RAIN: rain}, units)
@@ -54,7 +56,9 @@ def table_run(table: Table, record: Record, notes: list[str]) -> Run:
     times = [*parts, dates.seconds]
     _, first, rows = np.unique(times, return_index=True, return_inverse=True, axis=1)
     fields, units, rain_column = {}, {}, MODEL_RAIN
-    for name in (name for name in measures if read_numbers(table.frame[name]).are_measured):
+    columns = [name for name in free if _is_field(table, name, codes)]
+    _note_left_out(table, free, columns, notes)
+    for name in columns:
         values, key = _numbers(table, name), plain_name(name)
         if _is_rain(key, values) and MODEL_RAIN not in fields:
             key, rain_column = MODEL_RAIN, name
@@ -64,6 +68,22 @@ def table_run(table: Table, record: Record, notes: list[str]) -> Run:
     when = [part[first] for part in parts]
     run = Run.of_rows(table.source, table.stem, calendar, when, fields, units)
     return replace(run, rain_column=rain_column)
+
+
+def _is_field(table: Table, name: str, stations: IntArray) -> bool:
+    """A name such as height or q850 may be a label's, but a label does not rise and fall."""
+    numbers = read_numbers(table.frame[name])
+    if not numbers.are_measured or role(name) in (*TIME_ROLES, "hour", "minute"):
+        return False
+    if name in table.with_role(*MEASURE_ROLES):
+        return True
+    changes = pd.Series(numbers.values).groupby(stations).diff().dropna()
+    return bool(min((changes > 0).mean(), (changes < 0).mean()) > 0.1)
+
+
+def _note_left_out(table: Table, names: list[str], kept: list[str], notes: list[str]) -> None:
+    if others := [name for name in names if name not in kept]:
+        notes.append(f"{table.source}: these columns were left out: {quoted(others)}.")
 
 
 def _calendar(table: Table, dates: Dates, stations: IntArray) -> tuple[str, list[IntArray]]:

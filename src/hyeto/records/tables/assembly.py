@@ -17,6 +17,7 @@ from hyeto.records.tables.depths import SINCE_LAST_VALUE
 from hyeto.records.tables.duplicates import duplicate_faults
 from hyeto.records.tables.giveaways import gives_away
 from hyeto.records.tables.readings import Readings
+from hyeto.records.tables.running_totals import is_total_of
 from hyeto.records.tables.table import distinct, quoted
 
 _LONGEST_ACCUMULATION = 31
@@ -129,6 +130,9 @@ def _predictors(
         if gives_away(values, rain):
             giveaways.add(name.partition(IS)[0])
             reasons.append(f"the column {name!r} gives away later rain")
+            notes.append(f"{readings.source}: {reasons[-1]}, so it was left out.")
+        elif is_total_of(name, values, rain):
+            reasons.append(f"the column {name!r} is a running total of the rain")
             notes.append(f"{readings.source}: {reasons[-1]}, so it was left out.")
         elif name in readings.yes_no:
             unused.append(name)

@@ -11,6 +11,7 @@ from hyeto.records.options import ReadOptions
 from hyeto.records.tables.cells import Numbers, read_numbers
 from hyeto.records.tables.dialects import matching
 from hyeto.records.tables.names import MEASURE_ROLES, fold, mentions_rain, role
+from hyeto.records.tables.running_totals import RUNNING
 from hyeto.records.tables.table import Table, quoted
 from hyeto.records.tables.units import MM, unit_in
 
@@ -47,10 +48,12 @@ def sort_columns(
         named = [name for name in table.with_role("rain") if name in free]
         named = [name for name in named if not numbers(name).are_yes_no]
         rain = [name for name in named if numbers(name).are_measured] or named[:1]
-        rain = [name for name in rain if not re.search(_RATE, fold(name))] or rain
+        for derived in (_RATE, RUNNING):
+            rain = [name for name in rain if not re.search(derived, fold(name))] or rain
         if len(rain) > 1:
             raise table.error(
-                f"the columns {quoted(rain)} are all named as rain. Choose one with --rain."
+                f"the columns {quoted(rain)} are all named as rain. Choose one with --rain. To "
+                "read them as a network, head each with its gauge's name alone, as in 'Kew (mm)'."
             )
         if not rain:
             measured = {name: numbers(name) for name in free + in_mm if not numbers(name).are_text}

@@ -7,7 +7,7 @@ import pandas as pd
 
 from hyeto.core.arrays import BoolArray, FloatArray
 from hyeto.records import limits
-from hyeto.records.days import DAY_S, first_days
+from hyeto.records.days import DAY_S, first_days, months_of
 from hyeto.records.errors import NoTableError
 from hyeto.records.options import ReadOptions
 from hyeto.records.tables.cells import Kind, read_numbers
@@ -21,6 +21,7 @@ from hyeto.records.tables.table import Table, quoted
 
 _SUMMARY = r"(?i)tota|sum|som|mean|med|moy|mittel|gemid|av[eg]|normal|max|min|a[nm]n?ual|^#"
 _SAMPLE = 40
+_FEWEST_MONTHS = 6
 
 
 def date_rows(
@@ -35,7 +36,8 @@ def date_rows(
     asked = options.date or options.date_format
     if column and (asked or not in_parts or _sample(table, column).str.contains(CLOCK).any()):
         dates, used = read_dates(table, column, options.date_format, notes), [column]
-        if "day" in parts and (dates.monthly or VALUE in table.names):
+        lacks_day = dates.monthly or VALUE in table.names
+        if "day" in parts and lacks_day and not _has_a_row_a_month(table, dates):
             dates, used = dates.with_day(_part(table, parts["day"])), [column, parts["day"]]
     else:
         parts = parts if "year" in parts else _parts_by_values(table)
@@ -163,11 +165,24 @@ def _from_parts(table: Table, parts: dict[str, str], notes: list[str]) -> tuple[
     year = _part(table, parts["year"]) if by_months else carried("year")
     year = in_centuries(year, table, notes)
     if "month" in parts and "day" in parts:
-        dates = Dates.of_parts(year, carried("month"), _part(table, parts["day"]))
-        return dates, [parts["year"], parts["month"], parts["day"]]
-    if count := parts.get("day of year") or parts.get("day"):
+        month = carried("month")
+        if not _has_a_row_a_month(table, Dates.of_parts(year, month, None)):
+            dates = Dates.of_parts(year, month, _part(table, parts["day"]))
+            return dates, [parts["year"], parts["month"], parts["day"]]
+    elif count := parts.get("day of year") or parts.get("day"):
         return Dates.of_year_and_day(year, _part(table, count)), [parts["year"], count]
     return Dates.of_parts(year, _part(table, parts["month"]), None), [parts["year"], parts["month"]]
+
+
+def _has_a_row_a_month(table: Table, dates: Dates) -> bool:
+    """Say whether each station has one row for month after month, so that "Days" is a count."""
+    dated = np.isfinite(dates.days)
+    months = months_of(dates.days[dated])
+    steps = np.diff(np.sort(pd.unique(months)))
+    if len(steps) + 1 < _FEWEST_MONTHS or np.median(steps) > 1:
+        return False
+    rows = table.frame[table.with_role("station")][dated].assign(month=months)
+    return bool(rows.duplicated().mean() < 0.1)
 
 
 def _with_time(dates: Dates, table: Table, used: list[str]) -> tuple[Dates, list[str]]:

@@ -105,14 +105,19 @@ class Depths:
         filled = np.count_nonzero(self.numbers.kinds != Kind.GAP)
         what = f"{finding.format(cell)} in {self.name!r}"
         if count > max(3, share * filled) or count == filled:
-            raise self.table.error(
-                f"{what}, one of {count:,} like it. If it marks a gap, pass --missing={cell}; "
-                f"otherwise {remedy}.",
-                row,
-            )
+            advice = self._advice(rows, remedy)
+            raise self.table.error(f"{what}, one of {count:,} like it. {advice}", row)
         more = f", like {count - 1:,} more" if count > 1 else ""
         self.notes.append(f"{self.table.place(row)}: {what} was {_SET_MISSING}{more}.")
         self._drop(rows, finding)
+
+    def _advice(self, rows: BoolArray, remedy: str) -> str:
+        """Offer --missing only for a cell that repeats as a code does."""
+        counts = self.table.frame[self.name][rows].astype("str").value_counts()
+        if 3 * counts.iloc[0] < counts.sum():
+            return f"{remedy.capitalize()}."
+        code = counts.index[0][:30]
+        return f"If {code} marks a gap, pass --missing={code}; otherwise {remedy}."
 
     def _without_bad_stations(self, rows: BoolArray, finding: str, share: float) -> BoolArray:
         """Leave out the stations that have many bad values, if most have not. Return the rest."""
@@ -122,11 +127,12 @@ class Depths:
         if 2 * len(bad) > np.count_nonzero(filled):
             return rows
         for station in bad:
-            at = np.flatnonzero(rows & (self.stations == station))[:1]
+            own = rows & (self.stations == station)
+            at = np.flatnonzero(own)[:1]
             cell = str(self.table.frame[self.name].iloc[at[0]])[:30]
             cause = (
                 f"{self.table.place(at[0])}: {finding.format(cell)}, one of {counts[station]:,.0f} "
-                f"like it. Correct them, or pass --missing={cell}."
+                f"like it. {self._advice(own, 'correct them')}"
             )
             self.faults.append(
                 Fault(self.stations[at], self.timing.days[at], cause, STATION_LEFT_OUT)
@@ -201,9 +207,8 @@ class Depths:
     def _drop_impossible(self) -> None:
         # Packed model output has negatives that are only rounding.
         self.values[np.signbit(self.values) & (self.values > -_ROUNDING_MM)] = 0
-        self._refuse_or_drop(
-            self.values < 0, "impossible negative rain {}", "write 0 for a trace or a dry day", 0.05
-        )
+        remedy = "give depths, not anomalies, with 0 for a trace or a dry day"
+        self._refuse_or_drop(self.values < 0, "impossible negative rain {}", remedy, 0.05)
         huge = self.values > _MOST_IN_A_MONTH_MM
         if self.timing.interval_s < MONTH_S:
             huge |= (self.values > _MOST_IN_A_DAY_MM) & (self.spans == 1)

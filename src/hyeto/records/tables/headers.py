@@ -6,7 +6,7 @@ from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 from hyeto.records.tables.names import MONTHS, RAIN_ROLES, TIME_ROLES, fold, month_named, role
-from hyeto.records.tables.spellings import YEAR, looks_like_date
+from hyeto.records.tables.spellings import YEAR, YEAR_ACROSS, looks_like_date
 from hyeto.records.tables.table import distinct, unescaped
 from hyeto.records.tables.units import unit_in
 
@@ -34,7 +34,7 @@ def header_by_names(rows: Sequence[Row]) -> Header | None:
     for index, row in enumerate(rows):
         if index > stop:
             break
-        if len(_filled(row)) < 2 or _is_data(row):
+        if len(_filled(row)) < 2 or (_is_data(row) and not _has_years(row)):
             continue
         first = _first_data_row(rows, index)
         if first is not None:
@@ -100,6 +100,13 @@ def _has_months(row: Row) -> bool:
     return len({month_named(cell) for cell in row[:60]} - {None}) >= 3
 
 
+def _has_years(row: Row) -> bool:
+    """Say whether one year follows another across a row that starts with no number."""
+    years = [int(cell[:4]) for cell in row[1:5] if re.fullmatch(YEAR_ACROSS, cell)]
+    steps = {later - year for year, later in pairwise(years)}
+    return steps in ({1}, {-1}) and not re.search(r"\d", row[0]) and fold(row[0]) not in MONTHS
+
+
 def _is_data(row: Row) -> bool:
     return any(looks_like_date(cell) or re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in row[:8])
 
@@ -111,10 +118,10 @@ def _is_units(row: Row) -> bool:
 def _first_data_row(rows: Sequence[Row], header: int) -> int | None:
     roles = [role(cell) for cell in rows[header]]
     times = [column for column, kind in enumerate(roles) if kind in TIME_ROLES]
-    months = _has_months(rows[header])
-    if not times and not months:
+    across = _has_months(rows[header]) or _has_years(rows[header])
+    if not times and not across:
         return None
-    in_parts = months or any(roles[column] != "date" for column in times)
+    in_parts = across or any(roles[column] != "date" for column in times)
     below = [index for index in range(header + 1, len(rows)) if _filled(rows[index])]
     for index in below[:_ROWS_UNDER_HEADER]:
         row = rows[index]

@@ -11,7 +11,7 @@ from hyeto.records.options import ReadOptions
 from hyeto.records.tables.cells import read_numbers
 from hyeto.records.tables.matching import closest
 from hyeto.records.tables.names import MONTHS, TIME_ROLES, fold, month_named, role
-from hyeto.records.tables.spellings import YEAR, spell_date
+from hyeto.records.tables.spellings import YEAR, YEAR_ACROSS, spell_date
 from hyeto.records.tables.table import Table, quoted
 
 VALUE = "value"
@@ -33,9 +33,11 @@ def _unfold(table: Table, notes: list[str]) -> Table:
         return _unfold_months(table, months, notes)
     if "day" not in parts and (days := _numbered(table, 31)) and _rows_are_months(table, days):
         return _melt(table, "day", days)
-    if "year" in parts and parts <= {"year", "day"} and (months := _numbered(table, 12)):
-        return _unfold_months(table, months, notes)
-    years = {name: int(name) for name in table.names if re.fullmatch(YEAR, name)}
+    if months := _numbered(table, 12):
+        named = _with_rows_named(table, [name for name in table.names if name not in months])
+        if named.with_role("year") and not named.with_role("date", "month", "day of year"):
+            return _unfold_months(named, months, notes)
+    years = {name: int(name[:4]) for name in table.names if re.fullmatch(YEAR_ACROSS, name)}
     if len(years) > 1 and "year" not in parts and not _has_full_dates(table):
         return _unfold_years(table, years)
     return table
@@ -156,10 +158,13 @@ def _unfold_years(table: Table, years: dict[str, int]) -> Table:
     long = _melt(table, "year", years)
     if long.with_role("month", "day of year"):
         return long
-    name = (long.with_role("date", "day") or long.names)[0]
+    filled = (name for name in long.names if long.frame[name].iloc[0] != "")
+    name = (long.with_role("date", "day") or [next(filled)])[0]
     cells = long.frame[name].astype("str").fillna("")
     if fold(cells.iloc[0]) in MONTHS:
         return long.with_frame(long.frame.rename(columns={name: "month"}))
+    if {"1", "365"} <= set(cells):
+        return long.with_frame(long.frame.rename(columns={name: "day of year"}))
     dated = (cells + " " + long.frame["year"].astype("str")).where(cells != "", "")
     return long.with_frame(long.frame.drop(columns=[name, "year"]).assign(date=dated))
 

@@ -1,4 +1,4 @@
-"""What a column's name says, in English, Spanish, Portuguese, French, German and Dutch."""
+"""What a column's name says, in English, Spanish, Portuguese, French, Italian, German and Dutch."""
 
 import re
 import unicodedata
@@ -29,14 +29,14 @@ MONTHS = {
 _RAIN = (
     r"rain|rains|rainfall\w*|\w*precip\w*|prcp|prec|prectot\w*|ppt|pcp|pcpn|lluvias?|chuvas?"
     r"|pluies?|pluvio\w*|\w*niederschl\w*|regen|regen(menge|hoehe|hohe|summe|val)|\w*neerslag\w*"
-    r"|(daily|monthly|hourly|total)rain\w*|rain(mm|in|cm)"
+    r"|(daily|monthly|hourly|total)rain\w*|rain(mm|in|cm)|pioggia|piogge"
 )
 _NOT_A_DEPTH = (
     r"days|dias|jours|tage|dagen|number|numero|nombre|anzahl|aantal|hours|duration|duree|dauer|duur"
     r"|probability|prob|chance|cover|type|form|\w+sform|max\w*|min(?<!\d min)|minimum|anom\w*"
     r"|normal|lag\w*|lead|next|tomorrow|yesterday|prev\w*|target|future|forecast|risk|manana"
     r"|amanha|demain|morgen|precipitable|year to date|ytd|annual|anual|rolling|t \d"
-    r"|precip(prob\w*|cover|type)"
+    r"|precip(prob\w*|cover|type)|giorni|durata|probabilita|domani"
 )
 _OTHER_WEATHER = (
     r"temp\w*|t|t ?(max|min|avg|mean|med|moy)|t[xngm]|tas(max|min)?|t 2 m|(max|min)(temp|t)|dew\w*"
@@ -48,10 +48,10 @@ _OTHER_WEATHER = (
 
 # The first pattern that matches the whole name, less what is in brackets, gives the role.
 _ROLES = {
-    "year": r"(water |hydro\w* |local )?(years?|yr|yy|yyyy|anos?|anio|annees?|an|aaaa|jahr|jaar)"
+    "year": r"(water |hydro\w* |local )?(years?|yr|yy|yyyy|ann?os?|anio|annees?|an|aaaa|jahr|jaar)"
     r"( hidro\w*| hydro\w*)?",
-    "month": r"(local )?(months?|mon|mo|mm|mes|meses|mois|monat|maand)",
-    "day": r"(local )?(days?|dd|dy|dias?|jours?|jj|tag|dag|day of (the )?month)",
+    "month": r"(local )?(months?|mon|mo|mm|mes|meses?|mois|monat|maand)",
+    "day": r"(local )?(days?|dd|dy|dias?|jours?|jj|giorno|tag|dag|day of (the )?month)",
     "day of year": r"doy|yday|jday|day of (the )?year|julian( day)?",
     "hour": r"(hours?|hr|hh|hh ?mm|hora|heure|stunde|uur|uhrzeit)( (utc|gmt|local|medicao))?",
     "minute": r"minutes?|minuto|minuut|mi",

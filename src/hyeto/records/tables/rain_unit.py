@@ -17,8 +17,9 @@ _ABOUT_UNITS = r"(?i)\b(units?|unidade?|unit[eé]|einheit|eenheid)\b"
 # The size or height of the gauge, as in "a 5 inch gauge, 30 cm above the ground".
 _LENGTH = r"(?i)(?<![\w.,/])(?!0[.,]0?1\D)\d{1,3}([.,]\d+)?[ -]?(mm|cm|in|inch(es)?)\b"
 _MANY_WET = 100
-# Few gauges average more than these, and most records in tenths of a millimetre do.
-_WETTEST_WET_DAY_MM, _WETTEST_MONTH_MM = 25, 300
+# Few gauges average more than the first of each pair, and most records in tenths of a millimetre
+# do. The second is beyond the wettest places on Earth, which get about 1,000 mm a month.
+_WET_DAY_MM, _MONTH_MM = (33, 100), (400, 1500)
 
 
 def stated_unit(table: Table, name: str, numbers: Numbers, notes: list[str]) -> Unit | None:
@@ -62,7 +63,7 @@ def _unit_in_title(title: str, column: str) -> Unit | None:
     return None
 
 
-def check_assumed_mm(rain: FloatArray, monthly: bool, source: str) -> None:
+def check_assumed_mm(rain: FloatArray, monthly: bool, source: str, notes: list[str]) -> None:
     """Refuse values in no stated unit that plainly are not millimetres."""
     depths = rain[np.isfinite(rain)]
     wet = depths[depths > 0]
@@ -74,21 +75,27 @@ def check_assumed_mm(rain: FloatArray, monthly: bool, source: str) -> None:
     mean, many = wet.mean(), len(wet) >= _MANY_WET
     if monthly:
         small, tiny = mean < 12, many and mean < 5 and wet.max() < 25
-        heavy = len(depths) >= 36 and depths.mean() > _WETTEST_MONTH_MM
+        heavy, beyond = (len(depths) >= 36 and depths.mean() > most for most in _MONTH_MM)
     else:
         small, tiny = mean < 1, many and mean < 0.45 and wet.max() < 6
-        heavy = many and mean > _WETTEST_WET_DAY_MM
+        heavy, beyond = (many and mean > most for most in _WET_DAY_MM)
+        beyond = beyond and wet.max() > 3 * mean  # Evenly drawn numbers have no storms.
+    average = f"a wet {'month' if monthly else 'day'} averages {mean:.4g}"
 
     if tiny and mean < 5e-4:
         unit, option = "a rate in kg m-2 s-1", "kg/m2/s"
     elif tiny or (small and in_hundredths.all() and in_tenths.mean() < 0.5):
         unit, option = ("inches", "in") if mean > 0.03 else ("metres", "m")
-    elif heavy and whole.all():
+    elif beyond and whole.all():
         unit, option = "tenths of a millimetre", "0.1mm"
     else:
+        if heavy and whole.all():
+            notes.append(
+                f"{source}: {average}, which is rare in mm. If these are tenths of a millimetre, "
+                "pass --units 0.1mm."
+            )
         return
     raise InputError(
-        f"{source}: no unit is stated, and the rain looks like {unit}: a wet "
-        f"{'month' if monthly else 'day'} averages {mean:.3g}. Pass --units {option}, or "
-        "the true unit: --units mm, or --units cm."
+        f"{source}: no unit is stated, and the rain looks like {unit}: {average}. "
+        f"Pass --units {option}, or the true unit: --units mm, or --units cm."
     )

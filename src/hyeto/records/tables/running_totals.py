@@ -8,14 +8,15 @@ from hyeto.core.arrays import FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.records.days import DAY_S, HOUR_S, MONTH_S, month_starts
 from hyeto.records.tables.clocks import Timing
-from hyeto.records.tables.names import fold
+from hyeto.records.tables.names import fold, mentions_rain
 from hyeto.records.tables.table import Table
 
-_NAMED_SO = r"cumul|\bacc?um|counter|running"
+RUNNING = r"cumul|\bacc?um|counter|running|to date|so far"
 # Shares of the steps that follow a value above zero. A total falls only when it is reset, and
 # holds still while it is dry.
 _MOST_FALLS, _LEAST_STILL = 0.12, 0.2
 _ROUNDING = 1e-7
+_ALIKE = 0.9  # Short of 1, since a reset that rain follows at once does not show.
 _ROWS_TO_JUDGE, _FEWEST_STEPS = 50_000, 20
 
 
@@ -23,7 +24,7 @@ def rises_of_total(
     table: Table, name: str, values: FloatArray, stations: IntArray, timing: Timing
 ) -> FloatArray | None:
     """Return the rain of each step if a column is a running total, and otherwise None."""
-    clock, named = timing.clock, bool(re.search(_NAMED_SO, fold(name)))
+    clock, named = timing.clock, bool(re.search(RUNNING, fold(name)))
     hours = re.search(r"\b(3|6|12|24) (h|hrs?|hours?)\b", fold(name))
     if clock and hours and int(hours[1]) * HOUR_S > timing.interval_s:
         raise _overlapping(table, name)
@@ -55,6 +56,20 @@ def rises_of_total(
     rain = np.empty_like(values)
     rain[order] = np.round(np.where(resets, totals, rises.clip(0)), 9)
     return rain
+
+
+def is_total_of(name: str, column: FloatArray, rain: FloatArray) -> bool:
+    """Say whether a variable on (time, station) is the rain so far, in any unit."""
+    rises = np.diff(column, axis=0)
+    if np.count_nonzero(rises < -_ROUNDING) > _MOST_FALLS * np.count_nonzero(column > 0):
+        return False
+    if re.search(RUNNING, fold(name)) and mentions_rain(name):
+        return True
+    known = (rises >= 0) & np.isfinite(rain[1:])
+    if np.count_nonzero(rises > 0) < _FEWEST_STEPS or np.count_nonzero(known) < _FEWEST_STEPS:
+        return False
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return bool(np.corrcoef(rises[known], rain[1:][known])[0, 1] > _ALIKE)
 
 
 def _often_stops(values: FloatArray, stations: IntArray) -> bool:

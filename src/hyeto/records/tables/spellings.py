@@ -9,6 +9,7 @@ from hyeto.records.tables.names import MONTHS, fold
 CLOCK = r"\d{1,2}[:h]\d\d"
 PACKED_TIME = r"^(\d{8})[T:_ ](\d{4}(?:\d\d)?)$"
 YEAR = r"(?:1[6-9]|2[0-2])\d\d"
+YEAR_ACROSS = rf"{YEAR}(\.0)?"  # pandas writes years as decimals once any date is missing.
 _FILLERS = re.compile(
     r"de|del|of|st|nd|rd|th|er|m|(mon|tues?|wed(nes)?|thu(rs?)?|fri|sat(ur)?|sun)(day)?"
 )

@@ -46,6 +46,8 @@ class _Body(NamedTuple):
 
 def text_table(content: bytes, source: str, stem: str, notes: list[str]) -> Table:
     """Return the table in a text file that is in UTF-8."""
+    if _is_diary(content):
+        content = content.replace(b": ", b"\t")
     lines = list(islice(_LINE.finditer(content), HEAD_ROWS))
     head = [line[1].decode().lstrip("\ufeff") for line in lines]
     if not any(line.strip() for line in head):
@@ -89,6 +91,13 @@ def no_header(source: str, rows: Sequence[Row]) -> NoTableError:
     )
 
 
+def _is_diary(content: bytes) -> bool:
+    """Say whether most of the first lines are a date, a colon and a value."""
+    lines = [line for line in content[:4000].decode(errors="ignore").splitlines() if line.strip()]
+    starts = (re.match(r"([^:]*\d): ", line) for line in lines)
+    return 2 * sum(looks_like_date(start[1]) for start in starts if start) > len(lines)
+
+
 def _is_time(cell: str) -> bool:
     return looks_like_date(cell) or bool(re.fullmatch(r"\d{4,6}", cell))
 
@@ -120,7 +129,7 @@ def _first_table(frame: pd.DataFrame, header: Row, source: str, notes: list[str]
 def _splits_cleanly(row: Row, separator: str) -> bool:
     """Say whether a row of data is free of the signs of another separator."""
     if separator != " ":
-        return not re.match(r"\d[^;]*;", row[0])
+        return not re.match(r"\d[^;]*;|\w+;\d", row[0])
     return not any(re.search(r"[;|]|,$|,.*,|[-/:]\d+,", cell) for cell in row)
 
 
