@@ -11,13 +11,16 @@ from hyeto.features.season import Seasons, months_apart
 _WHOLE_YEAR = (5, 0.3)
 _SAME_SEASON = (20, 0.8)
 _SEASON_MONTHS = 0.75
+_STEADY = 0.5  # The spread of annual totals, as a share of their mean, that only deserts pass.
 
 
 def month_of(slot: IntArray, slots: int) -> IntArray:
     return (2 * slot + 1) * 6 // slots
 
 
-def drift(totals: FloatArray, length: int, usual_mm: FloatArray, seasons: Seasons) -> FloatArray:
+def drift(
+    totals: FloatArray, length: int, usual_mm: FloatArray, seasons: Seasons, until: int
+) -> FloatArray:
     """Return a factor on the usual depth, as origins by calendar months, from 0.5 to 2.
 
     `usual_mm` has a value per slot. A total counts from the step on which it ends.
@@ -35,4 +38,13 @@ def drift(totals: FloatArray, length: int, usual_mm: FloatArray, seasons: Season
     scale = usual_mm + 0.3 * usual_mm.mean()
     scale = nearness[:, month_of(np.arange(seasons.slots), seasons.slots)] @ scale / seasons.slots
     same_season = [fading_mean(excess * near[month], years * steps_per_year) for near in nearness]
-    return np.clip(1 + whole_year + trust * (same_season / scale[:, None]), 0.5, 2).T
+    departure = whole_year + trust * (same_season / scale[:, None])
+    steadiness = _steadiness(excess[: until + 1] / usual_mm.mean(), int(steps_per_year))
+    return np.clip(1 + steadiness * departure, 0.5, 2).T
+
+
+def _steadiness(excess: FloatArray, year: int) -> float:
+    """Return 1, or less where whole years differ so much that a few of them show no trend."""
+    years = np.nan_to_num(excess[len(excess) % year :]).reshape(-1, year).mean(axis=1)
+    variance = years @ years / max(len(years), 1)
+    return _STEADY**2 / max(float(variance), _STEADY**2)

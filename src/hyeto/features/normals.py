@@ -19,6 +19,8 @@ from hyeto.features.drift import drift, month_of
 from hyeto.features.season import Seasons, months_apart
 
 _GAMMA_WORTH = 200  # In wet values.
+_GAMMA_FITS = 0.2  # The usual limit of the mean log ratio of its `_BODY` to the record's.
+_BODY = (WET_LEVELS > 0.5) & (WET_LEVELS < 0.9)
 _NOMINAL_MM = 0.1  # The wet depth assumed where it has never rained.
 
 
@@ -42,7 +44,7 @@ class Normals:
         # Wet spells, and totals that overlap, make the steps fewer than they seem.
         overlap = length * (1.5 if seasons.slots > 12 else 1.0)
         usual = _by_slot(totals[steps], seasons.slot[steps], seasons.slots, overlap)
-        return cls(usual, seasons.slot, drift(totals, length, usual.mean(), seasons))
+        return cls(usual, seasons.slot, drift(totals, length, usual.mean(), seasons, until))
 
     def mean_mm(self, steps: IntArray, origins: IntArray) -> FloatArray:
         return self.usual.mean()[self.slot[steps]] * self._drift(steps, origins)
@@ -131,7 +133,10 @@ def _by_slot(depth_mm: FloatArray, slot: IntArray, slots: int, overlap: float) -
     level = weights @ np.bincount(slot, ratio, minlength=slots)
     skew = np.log(level) - weights @ np.bincount(slot, np.log(ratio), minlength=slots)
     skew = np.maximum(skew, 1e-4)
-    leaning = _GAMMA_WORTH / (_GAMMA_WORTH + 1 / (weights**2 @ wet_counts))
     gamma = Distribution.from_gamma(p_dry, level, thom_shape(skew))
+    # A desert's few floods pull a gamma far from the ordinary years, and it is then worth less.
+    misfit = wet_counts @ np.log(gamma.wet_mm[:, _BODY] / seen.wet_mm[:, _BODY]).mean(axis=1)
+    worth = _GAMMA_WORTH / max(abs(misfit) / len(ratio) / _GAMMA_FITS, 1) ** 2
+    leaning = worth / (worth + 1 / (weights**2 @ wet_counts))
     shape = Distribution.blend([seen, gamma], [1 - leaning, leaning])
     return Distribution(p_dry, shape.wet_mm * mean_mm[:, None], shape.excess_mm * mean_mm)
