@@ -109,7 +109,7 @@ def test_no_unit(text):
     assert unit_in(text) is None
 
 
-@pytest.mark.parametrize(("scale", "places", "unit"), [(1 / 25.4, 2, "in"), (20, 0, "0.1mm")])
+@pytest.mark.parametrize(("scale", "places", "unit"), [(1 / 25.4, 2, "in"), (10, 0, "0.1mm")])
 def test_other_units_are_not_assumed_to_be_mm(days, scale, places, unit):
     rain = (days * scale).round(places)
     with pytest.raises(InputError, match=f"--units {unit}"):
@@ -137,11 +137,8 @@ def test_a_length_in_the_title_is_not_the_unit(read_text, title, mm):
     assert "--units" in record.notes[0]
 
 
-@pytest.mark.parametrize(("scale", "doubted"), [(4, False), (10, True)])
-def test_whole_numbers_that_can_be_mm_are_read_so(days, scale, doubted):
-    record = read((days * scale).round())
-    assert record.data.attrs["unit"] == "mm (assumed)"
-    assert any("--units 0.1mm" in note for note in record.notes) == doubted
+def test_a_wet_gauge_s_whole_numbers_are_mm(days):
+    assert read((days * 4).round()).data.attrs["unit"] == "mm (assumed)"
 
 
 @pytest.mark.parametrize("most", [50, 100, 300])

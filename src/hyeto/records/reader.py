@@ -143,7 +143,7 @@ def _check_assumed_units(record: Record, pieces: list[Readings], notes: list[str
         own = np.isin(record.stations, piece.stations) | (len(pieces) > 1 and not piece.named)
         first, last = (date_of(piece.rows["day"].agg(end)) for end in ("min", "max"))
         depths = rain[record.dates.slice_indexer(first, last), own]
-        check_assumed_mm(depths, record.step == "month", piece.source, notes)
+        check_assumed_mm(depths, record.step == "month", piece.source)
     if assumed:
         others = f" and {len(assumed) - 1} more" if len(assumed) > 1 else ""
         files = f"{assumed[0].source}{others}"

@@ -17,9 +17,8 @@ _ABOUT_UNITS = r"(?i)\b(units?|unidade?|unit[eé]|einheit|eenheid)\b"
 # The size or height of the gauge, as in "a 5 inch gauge, 30 cm above the ground".
 _LENGTH = r"(?i)(?<![\w.,/])(?!0[.,]0?1\D)\d{1,3}([.,]\d+)?[ -]?(mm|cm|in|inch(es)?)\b"
 _MANY_WET = 100
-# Few gauges average more than the first of each pair, and most records in tenths of a millimetre
-# do. The second is beyond the wettest places on Earth, which get about 1,000 mm a month.
-_WET_DAY_MM, _MONTH_MM = (33, 100), (400, 1500)
+# Very few gauges average more than these, and most records in tenths of a millimetre do.
+_WET_DAY_MM, _MONTH_MM = 33, 400
 
 
 def stated_unit(table: Table, name: str, numbers: Numbers, notes: list[str]) -> Unit | None:
@@ -63,8 +62,8 @@ def _unit_in_title(title: str, column: str) -> Unit | None:
     return None
 
 
-def check_assumed_mm(rain: FloatArray, monthly: bool, source: str, notes: list[str]) -> None:
-    """Refuse values in no stated unit that plainly are not millimetres."""
+def check_assumed_mm(rain: FloatArray, monthly: bool, source: str) -> None:
+    """Refuse values in no stated unit that are probably not millimetres."""
     depths = rain[np.isfinite(rain)]
     wet = depths[depths > 0]
     if len(wet) < 10:
@@ -75,25 +74,20 @@ def check_assumed_mm(rain: FloatArray, monthly: bool, source: str, notes: list[s
     mean, many = wet.mean(), len(wet) >= _MANY_WET
     if monthly:
         small, tiny = mean < 12, many and mean < 5 and wet.max() < 25
-        heavy, beyond = (len(depths) >= 36 and depths.mean() > most for most in _MONTH_MM)
+        heavy = len(depths) >= 36 and depths.mean() > _MONTH_MM
     else:
         small, tiny = mean < 1, many and mean < 0.45 and wet.max() < 6
-        heavy, beyond = (many and mean > most for most in _WET_DAY_MM)
-        beyond = beyond and wet.max() > 3 * mean  # Evenly drawn numbers have no storms.
+        # Evenly drawn numbers have no storms.
+        heavy = many and mean > _WET_DAY_MM and wet.max() > 3 * mean
     average = f"a wet {'month' if monthly else 'day'} averages {mean:.4g}"
 
     if tiny and mean < 5e-4:
         unit, option = "a rate in kg m-2 s-1", "kg/m2/s"
     elif tiny or (small and in_hundredths.all() and in_tenths.mean() < 0.5):
         unit, option = ("inches", "in") if mean > 0.03 else ("metres", "m")
-    elif beyond and whole.all():
+    elif heavy and whole.all():
         unit, option = "tenths of a millimetre", "0.1mm"
     else:
-        if heavy and whole.all():
-            notes.append(
-                f"{source}: {average}, which is rare in mm. If these are tenths of a millimetre, "
-                "pass --units 0.1mm."
-            )
         return
     raise InputError(
         f"{source}: no unit is stated, and the rain looks like {unit}: {average}. "
