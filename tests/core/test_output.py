@@ -84,3 +84,12 @@ def test_a_long_table_reads_back_like_a_short_one(name):
     long = csv_bytes(short.loc[[0] * 200_001]).splitlines()
     assert long[:2] == csv_bytes(short).splitlines()
     assert len(long) == 200_002
+
+
+def test_the_drafts_of_a_run_killed_long_ago_are_cleared(tmp_path):
+    for name in ".writing-old", ".writing-now":
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "0").touch()
+    os.utime(tmp_path / ".writing-old", (0, 0))
+    write_files(tmp_path, {"a.csv": b"x"})
+    assert {path.name for path in tmp_path.iterdir()} == {".writing-now", "a.csv"}

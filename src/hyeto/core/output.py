@@ -2,12 +2,17 @@
 
 import filecmp
 import os
+import shutil
 import tempfile
+import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from hyeto.core.errors import InputError
+
+_STAGING = ".writing-"
+_ABANDONED_AFTER_S = 3600
 
 Content = bytes | Iterable[bytes]
 """A file whole, or in parts that need not all be in memory at once."""
@@ -41,7 +46,8 @@ def write_files(
 
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder, prefix=".writing-") as staging:
+        _clear_abandoned(folder)
+        with tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING) as staging:
             drafts = {}
             for number, (name, content) in enumerate(files.items()):
                 target, draft = folder / name, Path(staging, str(number))
@@ -64,6 +70,14 @@ def write_files(
             if not is_input(folder / name):
                 (folder / name).unlink()
     return list(drafts)
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """Delete the drafts of runs that were killed. Recent ones may belong to a run under way."""
+    for staging in folder.glob(f"{_STAGING}*"):
+        with suppress(OSError):
+            if time.time() - staging.stat().st_mtime > _ABANDONED_AFTER_S:
+                shutil.rmtree(staging)
 
 
 def _write(path: Path, content: Content) -> None:
