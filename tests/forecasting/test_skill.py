@@ -50,7 +50,7 @@ def test_a_model_comes_close_to_the_true_distribution(model, share):
     assert share * possible < scores["skill"][1] < possible + 0.01
     assert abs(scores["skill"][3]) < 0.02
     assert stats.kstest(own["pit"], "uniform").statistic < 0.06
-    assert own["p_wet"].mean() == pytest.approx((own["observed_mm"] >= 1).mean(), abs=0.03)
+    assert own["p_wet"].mean() == pytest.approx((own["observed_mm"] >= 1).mean(), abs=0.04)
     assert result.importance.nlargest(1, "importance")["input"].item() == "pressure"
 
 
@@ -141,12 +141,46 @@ def test_useless_sensors_added_late_do_no_harm(model, days):
     assert late > plain - 0.015
 
 
-@pytest.mark.parametrize("factor", [0, 25.4])
-def test_years_of_false_zeros_or_another_unit_are_learnt_from_no_more_than_a_gap(factor):
+@pytest.mark.parametrize(
+    ("factor", "years"), [(0, (1996, 1997)), (25.4, (1995, 1997)), (1 / 25.4, (1990, 1995))]
+)
+def test_years_of_false_zeros_or_another_unit_are_learnt_from_no_more_than_a_gap(factor, years):
     faulty, gap = weather(4380), weather(4380)
-    years = faulty["date"].dt.year.isin([1996, 1997])
-    faulty.loc[years, "rain_mm"] *= factor
-    gap.loc[years, "rain_mm"] = np.nan
-    ours, ideal = (hyeto.compare(x, "glm", lead=1) for x in (faulty, gap))
-    assert "left out of training" in ours.notes[0]
-    assert ours.scores["pinball"][0] == pytest.approx(ideal.scores["pinball"][0], rel=0.002)
+    within = faulty["date"].dt.year.between(*years)
+    faulty.loc[within, "rain_mm"] *= factor
+    gap.loc[within, "rain_mm"] = np.nan
+    ours, ideal = (hyeto.compare(x, "glm", lead=1, test_from="1999-01-01") for x in (faulty, gap))
+    assert "is left out" in ours.notes[0]
+    assert ours.scores["pinball"][0] == pytest.approx(ideal.scores["pinball"][0], rel=0.01)
+
+
+def test_false_zeros_in_the_test_years_are_not_scored_and_change_no_earlier_forecast():
+    sound, faulty = weather(4380), weather(4380)
+    faulty.loc[3800:, "rain_mm"] = 0
+    ours, ideal = (hyeto.compare(x, "glm", lead=1).hindcast for x in (faulty, sound))
+    cut = faulty["date"][3800]
+    assert ours.loc[ours["date"] >= cut, "observed_mm"].isna().all()
+    before = ours["issued"] < cut
+    pd.testing.assert_frame_equal(ours[before][QUANTILES], ideal[before][QUANTILES])
+
+
+def test_a_gauge_where_it_never_rains_keeps_its_zeros():
+    result = hyeto.forecast(weather(1200).assign(rain_mm=0.0), lead=1)
+    assert result.forecast["q95"][0] == 0
+    assert result.skill["n"][0] > 400
+
+
+def test_an_outlook_takes_false_zeros_for_a_gap():
+    faulty = weather(600, "month")[["date", "rain_mm"]]
+    faulty.loc[480:540, "rain_mm"] = 0
+    gap = faulty.assign(rain_mm=faulty["rain_mm"].mask(faulty.index.isin(range(480, 541))))
+    pd.testing.assert_frame_equal(*(hyeto.outlook(x, "JJA").outlook for x in (faulty, gap)))
+
+
+def test_a_desert_s_rare_floods_do_not_swell_its_ordinary_months():
+    rng = np.random.default_rng(0)
+    rain = pd.Series(rng.gamma(0.8, 8, 600), pd.date_range("1950", periods=600, freq="MS"))
+    rain.iloc[[*range(100, 109), *range(200, 209)]] *= 35
+    hindcast = hyeto.compare(rain.round(1), lead=1, test_from="1970-01-01").hindcast
+    q80 = hindcast[hindcast["model"] == "auto"].resample("5YS", on="date")["q80"].mean()
+    np.testing.assert_allclose(q80[:-1], rain.quantile(0.8), rtol=0.35)

@@ -16,11 +16,13 @@ from hyeto.features.inputs import SEASON
 from hyeto.forecasting.climatology import Climatology
 from hyeto.forecasting.forecaster import FOLD_STARTS, Fitted, Prediction, fit_forward
 from hyeto.forecasting.guided import guided_leads, with_guidance
-from hyeto.forecasting.hindcast import forecasts, hindcasts
+from hyeto.forecasting.hindcast import VERIFICATION, forecasts, hindcasts
 from hyeto.forecasting.learner import Fit
 from hyeto.forecasting.models import Model, Support
 from hyeto.forecasting.pooling import FEWEST_TO_BORROW, has_pool
 from hyeto.forecasting.recipe import Request
+from hyeto.records.quality.faults import LEFT_OUT
+from hyeto.records.record import Record
 from hyeto.verify.probabilistic import pinball
 from hyeto.verify.scores import held_out_scores, scores
 
@@ -141,7 +143,7 @@ class Backtest:
         tested, tables, rows = by_lead(self.folds, last), [], []
         seen = by_lead([(final, np.arange(max(final.until, 1)))], final.until)
         for lead, training in zip(target.leads, seen, strict=True):
-            table = next(tested, training[:0])
+            table = _without_faults(next(tested, training[:0]), history.record)
             seed = seed_for(self.model.recipe.seed, lead)
             held_out = held_out_scores(table, request.wet, lead, history.record.step, seed)
             trained = {f"train_{name}": x for name, x in scores(training, request.wet).items()}
@@ -171,3 +173,11 @@ class Backtest:
         table.insert(0, "model", self.model.name)
         table.insert(0, "station", self.history.record.stations[0])
         return table
+
+
+def _without_faults(hindcast: pd.DataFrame, record: Record) -> pd.DataFrame:
+    """Count the rain in a long fault as unobserved, so that no model is scored on it."""
+    for fault in (each for each in record.findings if each.action == LEFT_OUT):
+        outcomes = hindcast.columns.intersection(["observed_mm", *VERIFICATION])
+        hindcast.loc[hindcast["date"].between(fault.first, fault.last), outcomes] = np.nan
+    return hindcast

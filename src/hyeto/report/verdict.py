@@ -53,9 +53,9 @@ def _verdict(scores: pd.DataFrame, step: str) -> str:
     if first["n"] < FEWEST_TO_TELL[step]:
         return f"Too few {step}s were held back to tell whether this is better than climatology."
     if np.isnan(first["skill_low"]):
-        return "No better than climatology, which was never wrong: it did not rain."
+        return "No better than climatology, which was never wrong: the rain did not vary."
     better = scores["lead"][beats_climatology(scores)]
-    worse = scores["lead"][scores["skill_high"] < 0]
+    worse = scores["lead"][(scores["skill_high"] < 0) & (scores["skill"].round(3) < 0)]
     if len(better):
         claim = f"Better than climatology {words.ahead(list(better), step)}"
         if len(worse):

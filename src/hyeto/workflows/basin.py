@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from hyeto.records.quality.faults import without_long_faults
 from hyeto.records.reader import read
 from hyeto.records.record import Record
 from hyeto.report.basin import basin_page, basin_table, basin_text, basin_verdict
@@ -78,7 +79,8 @@ def basin(
     if less than `min_coverage` of the basin has its nearest gauge reporting. The default is 0.25,
     or less where no gauge then stands for more than a third of the basin.
     """
-    thiessen = Basins.of(read(source, stations=stations, **reading), boundary, min_coverage)
+    gauges = read(source, stations=stations, **reading)
+    thiessen = Basins.of(without_long_faults(gauges, len(gauges)), boundary, min_coverage)
     record = thiessen.record()
     return BasinResult(
         record=record, thiessen=thiessen, sources=record.sources, failures=failure_table(record)

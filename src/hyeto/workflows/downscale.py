@@ -26,6 +26,7 @@ from hyeto.forecasting.members import MAX_ROWS, check_members
 from hyeto.records.climate.calendars import Timeline
 from hyeto.records.climate.reading import files_of, read_reanalysis, read_runs
 from hyeto.records.climate.run import MODEL_RAIN, Run
+from hyeto.records.quality.faults import without_long_faults
 from hyeto.records.record import Record
 from hyeto.records.sources import each_source, paths_of
 from hyeto.report.downscale_words import downscale_summary, downscale_verdicts
@@ -101,7 +102,8 @@ def downscale(
     job = Job.of(source, None if method else model, None, wet=wet, seed=seed, **reading)
     if len(job.models) > 1:
         raise InputError("downscale takes one --model. Run it once for each.")
-    whole, notes = job.record, list(job.record.notes)
+    whole = without_long_faults(job.record, first_test_step(job, test_from) - 1)
+    notes = list(whole.notes)
     reanalysis, past, later = (files_of(_each(x)) for x in (guidance, historical, future))
     projections = paired(
         read_runs(past, "historical", whole, notes), read_runs(later, "future", whole, notes)

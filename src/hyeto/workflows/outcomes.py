@@ -1,6 +1,6 @@
 """Running every model at every station, so that one failure does not stop the rest."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,9 +15,7 @@ from hyeto.forecasting.backtest import Backtest
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.network import Network
 from hyeto.forecasting.recipe import Request
-from hyeto.records.quality.faults import LEFT_OUT, without_long_faults
-from hyeto.records.record import Record
-from hyeto.report import words
+from hyeto.records.quality.faults import naming_later_faults, without_long_faults
 from hyeto.report.stations import MOST_CHARTED
 from hyeto.workflows.arguments import Job
 from hyeto.workflows.result import failure_table
@@ -85,7 +83,8 @@ class Outcomes(Generic[Done]):
         cls, job: Job, until: int, jobs: int | None, test: Test[Done], *, causal: bool = True
     ) -> "Outcomes[Done]":
         """Give `test` each model at each station, decomposed beforehand if it is `causal`."""
-        job = replace(job, record=without_long_faults(job.record, until))
+        record = naming_later_faults(without_long_faults(job.record, until), until)
+        job = replace(job, record=record)
         count, work = len(job.record.stations), partial(_at_station, test, causal)
         few = count < _FEWEST_FOR_PROCESSES
         # A few stations would leave a cluster idle, so there each model is a task of its own.
@@ -129,7 +128,6 @@ class Outcomes(Generic[Done]):
         failures = [(each.station, each.model, str(each.error)) for each in self.failed]
         said = [
             *notes,
-            *_about_faults(record),
             *record.notes,
             *(record.guidance.notes if record.guidance else ()),
             *(note for each in self.done for note in each.notes),
@@ -145,13 +143,6 @@ class Outcomes(Generic[Done]):
             "backtests": [each.backtest for each in self.done if each.backtest],
             "failures": failure_table(record, models, *failures),
         }
-
-
-def _about_faults(record: Record) -> Iterator[str]:
-    for fault in record.findings:
-        if fault.action == LEFT_OUT:
-            span = words.period(fault.first, fault.last, record.step)
-            yield f"{fault.station}: {span} was left out of training, as a {fault.finding}."
 
 
 def _at_station(test: Test[Done], causal: bool, cases: Sequence[Case]) -> list[Done | Failure]:

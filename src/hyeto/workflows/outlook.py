@@ -1,7 +1,7 @@
 """`outlook`: the chances of a dry, normal or wet season, and whether to believe them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -114,10 +114,15 @@ def outlook(
             each_source(source), wet_mm, issued=issued, stations=stations, **reading
         )
         check_age(totals.record, max_age, issued)
-        sources = Sources.read(totals.record, predictors, guidance, ReadOptions.of(**reading))
+        sound = totals.without_long_faults()
+        sources = Sources.read(sound.record, predictors, guidance, ReadOptions.of(**reading))
         month = issued and month_known_by(issued)
         office = Office(totals, sources, normal, month, test_from, thresholds, seed or 0)
         done = [office.issue(each) for each in seasons or office.default_seasons()]
+        if sound is not totals:
+            # Faults are found with hindsight, which only the coming season's outlook may have.
+            office = replace(office, totals=sound, test_from=None)
+            done = [each._replace(outlook=office.issue(each.season).outlook) for each in done]
     notes = [note for each in done for note in each.notes]
     if not predictors and not guidance:
         notes.append("Skill a season ahead needs --predictors or --guidance, and none was given.")

@@ -14,6 +14,7 @@ from hyeto.records.beyond.seasons import Season
 from hyeto.records.days import months_of
 from hyeto.records.months import days_of, monthly_rain, monthly_sums
 from hyeto.records.options import ReadOptions
+from hyeto.records.quality.faults import without_long_faults
 from hyeto.records.reader import read
 from hyeto.records.record import RAIN, Record
 
@@ -50,6 +51,16 @@ class Totals:
             whole, seasons = seasonal_record(grids, ReadOptions.of(**options))
             sources = [whole]
         record = read(sources, issued=issued, stations=stations, predictors=predictors, **options)
+        return cls.from_record(record, wet_mm, seasons)
+
+    def without_long_faults(self) -> Self:
+        record = without_long_faults(self.record, len(self.record))
+        return (
+            self if record is self.record else self.from_record(record, self.wet_mm, self.seasons)
+        )
+
+    @classmethod
+    def from_record(cls, record: Record, wet_mm: float, seasons: set[Season]) -> Self:
         days, rain = days_of(record), record.data[RAIN].data
         first, wet_days = int(months_of(days)[0]), None
         if record.step == "day":
