@@ -39,7 +39,7 @@ class Committee(HurdleModel):
         known = np.stack([odds, wet, score, ~np.isnan(wet), ~np.isnan(score)], axis=1)
         # Few rows get few updates, which keeps noise out, unless there is plainly a signal.
         updates = max(self.epochs * len(X) // _BATCH + 1, 150 if telling.any() else 0)
-        self._train(X, np.nan_to_num(known).astype(X.dtype), updates)
+        self._train(X, np.nan_to_num(known).astype(X.dtype, order="C"), updates)
 
     def _train(self, X: FloatArray, known: FloatArray, updates: int) -> None:
         """Run Adam with weight decay, at a rate that warms up and then falls to nothing."""
@@ -60,8 +60,7 @@ class Committee(HurdleModel):
         order = rng.permuted(np.resize(np.arange(len(X)), updates * _BATCH)).reshape(updates, -1)
         for update, rows in enumerate(order, 1):
             start = rng.integers(len(kept) - _BATCH)
-            batch = X.take(rows, axis=0), known.take(rows, axis=0)
-            self._backpropagate(*batch, kept[start : start + _BATCH], slopes)
+            self._backpropagate(X[rows], known[rows], kept[start : start + _BATCH], slopes)
             momentum += 0.1 * (gradient - momentum)
             power += 0.01 * (gradient**2 - power)
             rate = _RATE * min(1, update / 20) * (1 - update / (updates + 1))
