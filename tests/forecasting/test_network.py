@@ -83,3 +83,9 @@ def test_the_nearest_reporting_stations_are_chosen_across_the_date_line():
     )
     expected = np.array(metres) / 1000 * [np.sin(np.radians(bearing)), np.cos(np.radians(bearing))]
     np.testing.assert_allclose(first.offsets_km.T, expected, atol=0.01)
+
+
+def test_a_model_that_wins_at_all_six_stations_gets_the_exact_signed_rank_p():
+    tables = [weather(160, "month", seed, 0.9).assign(station=f"s{seed}") for seed in range(6)]
+    tests = hyeto.compare(pd.concat(tables), "linear", lead=1, jobs=1).tables()["network_tests"]
+    assert tests.iloc[0].tolist() == ["linear", "climatology", 0, 2 / 2**6, 2 / 2**6]

@@ -1,6 +1,7 @@
-"""Whether groups of independent results differ, such as the runs of several optimizers."""
+"""Whether groups of results differ: the runs of several optimizers, or models across stations."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -32,20 +33,24 @@ def holm(p_values: FloatArray) -> FloatArray:
     return np.minimum(adjusted, 1)
 
 
-def rank_sum_tests(groups: Mapping[str, FloatArray]) -> list[tuple[str, str, float, float, float]]:
-    """Return for each pair of groups their names, U, and the two-sided p before and after `holm`.
+def rank_tests(
+    groups: Mapping[str, FloatArray], paired: bool = False
+) -> list[tuple[str, str, float, float, float]]:
+    """Return for each two groups their names, a statistic, and p before and after `holm`.
 
-    This is Wilcoxon's rank-sum test. U counts the pairs of results in which the first group's is
-    the higher, and half of the ties.
+    These are Wilcoxon's two-sided tests. The rank-sum statistic counts the pairs of results in
+    which the first group's is the higher, and half of the ties. For `paired` results, the
+    signed-rank statistic is the smaller of the rank sums of the gains and of the losses.
     """
-    from scipy.stats import mannwhitneyu
+    from scipy.stats import mannwhitneyu, wilcoxon
 
+    test = partial(wilcoxon, zero_method="zsplit") if paired else mannwhitneyu
     pairs = list(combinations(groups, 2))
-    tests = [mannwhitneyu(groups[first], groups[second]) for first, second in pairs]
-    p_values = np.nan_to_num([test.pvalue for test in tests], nan=1.0)
+    tests = [test(groups[first], groups[second]) for first, second in pairs]
+    p_values = np.nan_to_num([each.pvalue for each in tests], nan=1.0)
     return [
-        (*pair, float(test.statistic), float(p_value), float(adjusted))
-        for pair, test, p_value, adjusted in zip(
+        (*pair, float(each.statistic), float(p_value), float(adjusted))
+        for pair, each, p_value, adjusted in zip(
             pairs, tests, p_values, holm(p_values), strict=True
         )
     ]

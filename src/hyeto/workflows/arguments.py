@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import starmap
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -25,19 +25,26 @@ from hyeto.records.options import ReadOptions, iso_date
 from hyeto.records.reader import read
 from hyeto.records.record import Record
 
+if TYPE_CHECKING:
+    from hyeto.spatial.areal import Basins
+
 Several = Any
 """One value, or a list of them."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """The record, what to forecast, and with which models. `sources` includes recipe files."""
+    """The record, what to forecast, and with which models. `sources` includes recipe files.
+
+    Given a boundary, the record's stations are the `basins`.
+    """
 
     record: Record
     models: Sequence[Model]
     request: Request
     sources: tuple[Path, ...]
     scheduler: str | None = None
+    basins: "Basins | None" = None
 
     @classmethod
     def of(
@@ -90,7 +97,9 @@ class Job:
         reading = msgspec.to_builtins(options)
         record = read(source, issued=issued, stations=stations, predictors=predictors, **reading)
         check_age(record, max_age, issued)
-        record = _with_guidance(_over_basins(record, boundary, min_coverage), guidance, reading)
+        if basins := _basins(record, boundary, min_coverage):
+            record = basins.record_with_predictors()
+        record = _with_guidance(record, guidance, reading)
         if request.lead > MAX_LEAD[record.step]:
             raise InputError(
                 f"Cannot use --lead {request.lead}: forecasts go at most {MAX_LEAD[record.step]} "
@@ -98,17 +107,17 @@ class Job:
             )
         record = replace(record, notes=(*_lacking(first, given, record), *record.notes))
         paths = tuple(Path(each) for _, each in recipes if not isinstance(each, Recipe))
-        return cls(record, _named_apart(models), request, record.sources + paths, scheduler)
+        return cls(record, _named_apart(models), request, record.sources + paths, scheduler, basins)
 
 
-def _over_basins(record: Record, boundary: Any, min_coverage: float | None) -> Record:
+def _basins(gauges: Record, boundary: Any, min_coverage: float | None) -> "Basins | None":
     if boundary is None:
         if min_coverage is not None:
             raise InputError("--min-coverage is about basins. Add --boundary FILE.")
-        return record
+        return None
     from hyeto.spatial.areal import Basins
 
-    return Basins.of(record, boundary, min_coverage).record_with_predictors()
+    return Basins.of(gauges, boundary, min_coverage)
 
 
 def _with_guidance(record: Record, guidance: Several, reading: Mapping[str, Any]) -> Record:

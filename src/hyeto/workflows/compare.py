@@ -16,10 +16,13 @@ from hyeto.report import terminal
 from hyeto.report.page import Page
 from hyeto.report.stations import titled
 from hyeto.report.verdict import network_verdicts, verdicts
+from hyeto.verify.groups import rank_tests
 from hyeto.verify.scores import pairwise_tests
 from hyeto.workflows.arguments import Job, Several
 from hyeto.workflows.backtests import Tested, backtested
 from hyeto.workflows.outcomes import Outcomes
+
+_FEWEST_TO_RANK = 6  # With fewer stations, no ranking could reach p = 0.05.
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -30,13 +33,24 @@ class CompareResult(Tested):
     cost: pd.DataFrame
     test_from: pd.Timestamp
 
+    sometimes = ("network_tests",)
+
     @cached_property
     def tests(self) -> pd.DataFrame:
         """Diebold-Mariano tests between every two models; a negative statistic favours `model`."""
         return pairwise_tests(self.verification)
 
+    @cached_property
+    def network_tests(self) -> pd.DataFrame:
+        """Wilcoxon's signed-rank tests between every two models, on each station's mean skill."""
+        skill = self.scores.pivot_table("skill", "station", "model", sort=False).dropna()
+        by_model = {model: skill[model].to_numpy() for model in skill}
+        rows = rank_tests(by_model, paired=True) if len(skill) >= _FEWEST_TO_RANK else []
+        return pd.DataFrame(rows, columns=["model", "against", "statistic", "p_value", "p_holm"])
+
     def tables(self) -> dict[str, pd.DataFrame]:
-        return {"hindcast": self.hindcast, "scores": self.scores, "tests": self.tests}
+        tables = {"hindcast": self.hindcast, "scores": self.scores, "tests": self.tests}
+        return tables | ({"network_tests": self.network_tests} if len(self.network_tests) else {})
 
     def page(self) -> Page:
         from hyeto.report.compare import compare_page

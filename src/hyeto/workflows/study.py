@@ -106,8 +106,6 @@ def study(
     future: Several = None,
     field: Several = None,
     period: Any = None,
-    boundary: Any = None,
-    min_coverage: float | None = None,
     test_from: Any = None,
     seed: int | None = None,
     jobs: int | None = None,
@@ -138,17 +136,9 @@ def study(
     reading["step"] = reading.get("step") or paper.step
     job = Job.of(source, None if name == "bat" else models, None, seed=seed, **reading)
     _check_models(name, paper, job)
-    whole, basins = job.record, None
-    if boundary is not None:
-        from hyeto.spatial.areal import Basins
-
-        basins = Basins.of(whole, boundary, min_coverage)
-        whole = basins.record_with_predictors()
-    elif min_coverage is not None:
-        raise InputError("--min-coverage is about basins. Add --boundary FILE.")
 
     test_from = None if test_from is None else iso_date(test_from, "--test-from")
-    network = record = whole
+    whole = network = record = job.record
     if not full:
         steps = paper.quick_days if whole.step == "day" else QUICK_MONTHS
         network = latest(whole, steps, test_from)
@@ -156,7 +146,7 @@ def study(
     found = Experiment(
         record=record,
         network=network,
-        basins=basins,
+        basins=job.basins,
         models=list(dict.fromkeys(models)),
         optimizers=optimizers,
         full=full,

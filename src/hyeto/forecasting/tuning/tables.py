@@ -10,7 +10,7 @@ import pandas as pd
 from hyeto.forecasting.tuning.runs import Run
 from hyeto.forecasting.tuning.task import Task
 from hyeto.optimize.trials import Trial, best_of
-from hyeto.verify.groups import anova, rank_sum_tests
+from hyeto.verify.groups import anova, rank_tests
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Searches:
         groups = {str(name): fitness.to_numpy() for name, fitness in runs}
         statistic, p_value = anova(list(groups.values()))
         rows = [("anova", "all", "", statistic, p_value, np.nan)]
-        rows += [("wilcoxon", *pair) for pair in rank_sum_tests(groups)]
+        rows += [("wilcoxon", *pair) for pair in rank_tests(groups)]
         columns = ["test", "optimizer", "against", "statistic", "p_value", "p_holm"]
         return pd.DataFrame(rows, columns=columns)
 
