@@ -60,7 +60,9 @@ def test_an_input_is_never_replaced_or_removed(tmp_path):
     source.write_bytes(b"mine")
     with pytest.raises(InputError, match="is an input"):
         write_files(tmp_path, {"first.csv": b"x", "record.csv": b"x"}, inputs=[source])
-    write_files(tmp_path, {"other.csv": b"x"}, inputs=[source], stale=["record.csv"])
+    write_files(tmp_path, {"other.csv": b"x", "record.csv": b"mine"})
+    rerun = {"stale": ["record.csv"], "always": ["other.csv"]}
+    write_files(tmp_path, {"other.csv": b"x"}, inputs=[source], **rerun)
     assert source.read_bytes() == b"mine"
     assert not (tmp_path / "first.csv").exists()
 

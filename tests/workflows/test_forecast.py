@@ -144,14 +144,22 @@ def test_the_numbers_do_not_depend_on_the_cores(stations):
     assert not one.hindcast.equals(hyeto.compare(frame, ["auto", "elm"], seed=1, jobs=1).hindcast)
 
 
-def test_a_rerun_without_a_report_leaves_none_that_tells_of_older_tables(tmp_path):
-    result = hyeto.forecast(weather(100), "climatology")
-    report = tmp_path / "report.html"
-    report.write_text("of something else")
-    result.write(tmp_path, report=False)
-    assert report.exists()
-    result.write(tmp_path, report=False)
-    assert not report.exists()
+def test_a_rerun_clears_what_the_last_run_left_and_nothing_else(tmp_path):
+    def names():
+        return {path.name for path in tmp_path.iterdir()}
+
+    rain = weather(100)
+    plain = hyeto.forecast(rain, "climatology")
+    for own in "totals.csv", "failures.csv", "report.html":
+        (tmp_path / own).write_text("mine")
+    for _ in range(2):
+        plain.write(tmp_path, report=False)
+    assert {"totals.csv", "failures.csv", "report.html"} < names()
+
+    hyeto.forecast(rain, "climatology", members=2).write(tmp_path, format="netcdf")
+    (tmp_path / "totals.csv").write_text("edited")
+    plain.write(tmp_path, report=False)
+    assert names() == {"forecast.csv", "skill.csv", "recipe.toml", "totals.csv", "failures.csv"}
 
 
 def test_a_recipe_s_variable_that_the_record_lacks_is_named():

@@ -34,10 +34,13 @@ def write_files(
     *,
     inputs: Iterable[Path] = (),
     stale: Iterable[str] = (),
+    always: Iterable[str] = (),
 ) -> list[Path]:
     """Write all the files, or leave the folder as it was.
 
-    `stale` names files of an earlier run that would otherwise pass for part of this one.
+    `stale` names files that an earlier run may have left, which would pass for part of this one.
+    They are deleted only if they were written together with the files that such a run `always`
+    writes. A run gives all its files one time of change, which is how that is known.
     """
     inputs = [path for path in inputs if path.exists()]
 
@@ -47,11 +50,14 @@ def write_files(
     try:
         folder.mkdir(parents=True, exist_ok=True)
         _clear_abandoned(folder)
+        left_over, now = _written_with(folder, always, set(stale) - set(files)), time.time_ns()
         with tempfile.TemporaryDirectory(dir=folder, prefix=_STAGING) as staging:
             drafts = {}
             for number, (name, content) in enumerate(files.items()):
                 target, draft = folder / name, Path(staging, str(number))
                 _write(draft, content)
+                with suppress(OSError):  # Some network drives do not allow it.
+                    os.utime(draft, ns=(now, now))
                 if target.is_dir():
                     raise _refused(target, "a folder and cannot be replaced")
                 if not is_input(target):
@@ -65,11 +71,23 @@ def write_files(
                 draft.replace(target)
     except OSError as cause:
         raise _unwritable(folder, cause) from None
-    for name in set(stale) - set(files):
+    for path in left_over:
         with suppress(OSError):
-            if not is_input(folder / name):
-                (folder / name).unlink()
+            if not is_input(path):
+                path.unlink()
     return list(drafts)
+
+
+def _written_with(folder: Path, names: Iterable[str], others: Iterable[str]) -> list[Path]:
+    """Return those of the other files that are unchanged since one run wrote all the named ones."""
+
+    def changed(name: str) -> int | None:
+        return (folder / name).stat().st_mtime_ns if (folder / name).is_file() else None
+
+    times = set(map(changed, names))
+    if len(times) != 1 or None in times:
+        return []
+    return [folder / name for name in others if changed(name) in times]
 
 
 def _clear_abandoned(folder: Path) -> None:

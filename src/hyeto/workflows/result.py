@@ -18,6 +18,7 @@ from hyeto.report.page import Page
 
 FIGURE_FORMATS = ("pdf", "svg", "png")
 TABLE_FORMATS = ("netcdf", "geojson")
+_ENDINGS = (".csv", ".nc", ".geojson")
 FAILURE_COLUMNS = ["station", "model", "cause"]
 
 
@@ -95,10 +96,10 @@ class Result(ABC):
             from hyeto.report.files import figure_files
 
             files |= figure_files(self.page(), figures)
-        stale = [f"{stem}.csv" for stem in ("failures", *self.sometimes)]
-        if all(Path(folder, f"{stem}.csv").is_file() for stem in self.tables()):
-            stale.append("report.html")  # It tells of the tables that are being replaced.
-        return write_files(Path(folder), files, inputs=self.sources, stale=stale)
+        always = [f"{stem}.csv" for stem in self.tables() if stem not in self.sometimes]
+        stems = [*self.tables(), *self.sometimes, "failures"]
+        stale = ["report.html", *(stem + ending for stem in stems for ending in _ENDINGS)]
+        return write_files(Path(folder), files, inputs=self.sources, stale=stale, always=always)
 
     def __repr__(self) -> str:
         return self.summary()
