@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import ttest_1samp
 
 from hyeto.verify.claims import beats, nse_grade, reaches, searches_better
 from hyeto.verify.variance import variance_shares
@@ -25,7 +26,31 @@ def test_half_the_error_saves_three_quarters_of_its_square():
 
 
 def test_a_few_dates_settle_nothing():
-    assert beats("", hindcast(1, 30), hindcast(9, 30), "day", 0).verdict == "not shown"
+    assert beats("", hindcast(1, 30), hindcast(9, 30), "day", 0).verdict == "not tested"
+
+
+def test_a_difference_too_small_to_matter_is_not_shown():
+    claim = searches_better("", np.array([1.00010, 1.00011]), np.array([1.0, 1.00001]))
+    assert claim.high < 0
+    assert claim.verdict == "not shown"
+    assert beats("", hindcast(1), hindcast(1), "day", 0).remark == "the same forecasts"
+    runs = np.array([1, 1.000001])
+    assert searches_better("", runs, runs).remark == "runs are tied"
+
+
+def test_a_lucky_training_run_settles_nothing():
+    def runs(*errors):
+        return pd.concat(hindcast(error).assign(repeat=n) for n, error in enumerate(errors))
+
+    rival = runs(2, 2, 2)
+    assert beats("", hindcast(1), hindcast(2), "day", 0).verdict == "held"
+    assert beats("", runs(1, 1.1, 0.9), rival, "day", 0).verdict == "held"
+    assert beats("", runs(1), runs(2), "day", 0).verdict == "not tested"
+    # The same errors, scaled, leave the dates no say: this is a t interval on the runs' savings.
+    expected = ttest_1samp(1 - np.array([1, 2.2, 1.9]) ** 2 / 4, 0).confidence_interval()
+    claim = beats("", runs(1, 2.2, 1.9), rival, "day", 0)
+    assert (claim.low, claim.high) == pytest.approx(expected)
+    assert claim.verdict == "not shown"
 
 
 def test_a_score_is_held_against_the_papers():
@@ -40,7 +65,7 @@ def test_optimizers_are_judged_by_a_t_interval():
     claim = searches_better("", np.array([1.0, 2, 3]), np.array([5.0, 6, 7]))
     assert (claim.estimate, claim.high) == pytest.approx((4, 4 + 2.776 * (2 / 3) ** 0.5), abs=1e-3)
     assert claim.verdict == "held"
-    assert searches_better("", np.array([1.0]), np.array([9.0])).verdict == "not shown"
+    assert searches_better("", np.array([1.0]), np.array([9.0])).verdict == "not tested"
 
 
 def test_variance_shares_are_those_of_a_two_way_anova():

@@ -91,6 +91,8 @@ def test_a_monthly_record_gives_monthly_totals(model):
         (RUNS | {"future": FUTURE.drop(columns="wind")}, "'wind' is missing"),
         (RUNS | {"future": FUTURE.assign(humidity=FUTURE["humidity"] / 100)}, "'humidity'.*units"),
         (RUNS | {"period": "2020-2050"}, "outside --period"),
+        (RUNS | {"period": "2041-2070"}, r"covers 2070-20\d\d, .* only 1 of those years"),
+        ({"field": "wnd"}, "Choose --field from 'humidity', 'wind'"),
         (RUNS | {"period": "soon"}, "2041-2070"),
         ({"historical": FUTURE}, "over the observed years"),
         ({"guidance": PAST}, "free-running"),

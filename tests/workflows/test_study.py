@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,6 +8,7 @@ from synthetic import weather
 
 import hyeto
 from hyeto.cli import main
+from hyeto.core import progress
 from hyeto.core.errors import InputError
 from hyeto.features.history import History
 from hyeto.forecasting.models import Model
@@ -13,6 +16,7 @@ from hyeto.forecasting.recipe import Recipe
 from hyeto.forecasting.shuffling import dealt, fold_hindcast, folds_of, rmse_on
 from hyeto.forecasting.tuning.task import Task
 from hyeto.optimize.bat import Bat
+from hyeto.report.charts.studies import protocol_bars, rmse_map
 from hyeto.report.page import Chart
 from hyeto.report.study_words import estimate
 from hyeto.workflows import study as workflow
@@ -60,7 +64,7 @@ def test_the_honest_rows_are_those_of_compare(orca):
 
 def test_orca_splits_the_uncertainty_and_issues_nothing(orca, tmp_path):
     assert orca.tables()["anova"]["share_of_forecasts"].sum() == pytest.approx(1)
-    (tmp_path / "settings.csv").write_text("from a bat study")
+    replace(orca, others={"settings": orca.claims}).write(tmp_path, report=False)
     orca.write(tmp_path, report=False)
     written = {path.stem for path in tmp_path.iterdir()}
     assert written == {"scores", "claims", "anova", "folds", "trials", "cost"}
@@ -88,6 +92,19 @@ def test_the_search_on_folds_gains_there_and_never_sees_the_test_years(orca):
     assert list(leaky["elm"].index) == [2, 5, 10]
     pd.testing.assert_series_equal(leaky, after["shuffled folds"])
     assert (before["test years"] != after["test years"]).all()
+    assert "no claim on opa, which ran once" in other.summary()
+    assert "There is no ANOVA" in other.summary()
+
+
+def test_a_bar_that_is_cut_off_is_marked():
+    protocols = ["causal", "whole-series-run-causally"]
+    means = pd.DataFrame({"model": "m", "protocol": protocols, "score": [0.2, -3], "stations": 1})
+    chart = protocol_bars(means, "NSE")
+    axes = chart.draw().axes[0]
+    assert axes.lines[0].get_xydata().tolist() == [[-0.5, 1]]
+    assert axes.get_xlim()[1] == 1
+    assert "arrow" in chart.caption
+    assert "Light blue" in chart.caption
 
 
 def test_a_basin_is_mapped_by_its_gauges_cells(tmp_path):
@@ -98,6 +115,8 @@ def test_a_basin_is_mapped_by_its_gauges_cells(tmp_path):
     small = {"optimizer": "opa", "budget": 1, "repeats": 2, "jobs": 1}
     result = hyeto.study("orca", rain, "linear", **given, **small)
     assert result.record.stations == ["basin"]
+    assert "Thiessen" in result.summary()
+    assert "predictors" not in result.summary()
     assert result.mapped.outlines["g0"].area == pytest.approx(0.5, abs=0.01)
 
     charts = charts_of(result)
@@ -106,8 +125,11 @@ def test_a_basin_is_mapped_by_its_gauges_cells(tmp_path):
     assert list(drawn.columns[2:]) == ["opa", "random"]
     alone = hyeto.compare(result.mapped, "linear", lags=12, lead=1, jobs=1).hindcast
     alone = alone.query("station == 'g1' and model == 'linear'").dropna()
-    expected = np.sqrt(np.mean((alone["mean_mm"] - alone["observed_mm"]) ** 2))
+    expected = np.sqrt(np.mean((alone["point_mm"] - alone["observed_mm"]) ** 2))
     assert drawn.loc["g1", "opa"] == pytest.approx(expected)
+    wild = result.others["places"].assign(rmse=40.0)
+    wild.loc[0, "rmse"] = 900
+    assert "darkest colour is 120 mm or more" in rmse_map(result.mapped, wild).caption
     assert charts["map-nse-by-lead"].data.columns[-1] == "7 months ahead"
     assert len(charts["map-nse-by-lead"].draw().axes[3].collections[0].get_paths()) == 2
 
@@ -143,6 +165,23 @@ def test_whale_finds_the_input_that_matters():
     assert score(result, "n", protocol="shuffled-rows") == 220
     by_date = score(result, "wet_nse", protocol="rows-by-date")
     assert by_date == pytest.approx(expected, abs=0.03)
+    assert "one table" not in result.summary().lower()
+
+
+def test_whale_on_months_scores_amounts_and_leaves_the_papers_score_out():
+    rain, bars = network(150, "month", count=2)[["station", "date", "rain_mm"]], []
+    with progress.showing(lambda items, description, _: bars.append(description) or items):
+        small = {"optimizer": ["woa", "pso"], "budget": 2, "repeats": 1, "jobs": 1}
+        result = hyeto.study("whale", rain, "linear", **small)
+    assert any(bar.startswith("Testing: ") for bar in bars)
+    assert "reported" not in set(result.scores["protocol"])
+    assert not result.claims["claim"].str.contains("reaches").any()
+    errors = result.parts["Models"].scores.groupby("model")["mse"].sum()
+    saved = result.claims.set_index("claim").loc["linear beats climatology", "estimate"]
+    assert saved == pytest.approx(1 - errors["linear"] / errors["climatology"])
+    said = "paper scored days", "record has none", "ran at g0 alone", "Of 2 claims tested"
+    for text in *said, "4 more could not be tested", "raise --repeats", "only one run":
+        assert text in result.summary()
 
 
 def test_stations_laid_end_to_end_keep_their_rows_and_seasons():
@@ -162,6 +201,7 @@ def test_wavelets_foretell_noise_only_by_leaking():
     assert score(result, protocol="whole-series-picked-on-test") > 0.7
     assert verdict(result, f"{hybrid} beats linear") != "held"
     assert result.test_from == pd.Timestamp("1990-01-01") + pd.Timedelta(days=990)
+    assert "whole-series-run-causally (control)" in result.summary()
     charts = charts_of(result)
     spreads = [charts[f"taylor-lead-{lead}"].data["sd_mm"][1] for lead in (1, 3)]
     assert spreads[0] != spreads[1]
@@ -211,10 +251,31 @@ def test_no_turn_of_bats_search_can_lose_the_default(grid):
 def test_bat_takes_the_users_model_optimizer_and_reanalysis():
     rain = weather(240, "month", signal=0.9)
     fields = rain[["date"]].assign(mslp=rain["pressure"].shift(1)).dropna()
-    own = {"optimizer": "pso", "guidance": fields, "jobs": 1}
+    own = {"optimizer": "pso", "guidance": fields, "repeats": 2, "jobs": 1}
     result = hyeto.study("bat", rain[["date", "rain_mm"]], "linear", **own)
     assert score(result, model="linear", protocol="causal") > 0.6
     assert "linear beats bat-nn(optimizer=pso)" in set(result.claims["claim"])
+    assert "the search of settings is left out" in result.summary()
+
+
+def test_bats_claims_rest_on_several_training_runs():
+    rain, models = weather(240, "month"), ["bat-nn(iterations=40)", "linear"]
+    rain["pressure"] = rain["pressure"].shift(1)
+    once, thrice = (hyeto.study("bat", rain, models, repeats=n, jobs=1) for n in (1, 3))
+    assert set(once.claims["verdict"]) == {"not tested"}
+    assert thrice.claims["low"].notna().all()
+    assert (abs(once.claims["estimate"] - thrice.claims["estimate"]) > 1e-3).all()
+
+
+def test_bat_asks_for_fields_in_its_own_words():
+    with pytest.raises(InputError, match="bat study learns rain from reanalysis"):
+        hyeto.study("bat", weather(240, "month")[["date", "rain_mm"]])
+
+
+def test_a_mistyped_study_is_named_plainly(capsys):
+    with pytest.raises(SystemExit):
+        main(["study", "orka", "rain.csv"])
+    assert capsys.readouterr().err.startswith("Error: There is no study 'orka'. Choose from orca")
 
 
 def test_full_says_first_how_long_it_will_take(tmp_path, capsys):
@@ -284,6 +345,7 @@ def test_the_small_budget_takes_the_end_of_a_long_record(monkeypatch):
         ("orca", {"model": "forrest"}, "forrest"),
         ("orca", {"model": "climatology"}, "climatology"),
         ("orca", {"budget": 0}, "budget"),
+        ("bat", {"budget": 9}, "Leave out --budget"),
         ("gmdh", {"guidance": "era5.nc"}, "Only the bat study"),
         ("orca", {"future": "gcm.nc"}, "Only the bat study takes --future"),
         ("bat", {"historical": "gcm.nc"}, "nothing to project"),

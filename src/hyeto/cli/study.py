@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -15,10 +15,7 @@ from hyeto.cli.running import command, resumable
 @command(basins, reading)
 def study(
     context: typer.Context,
-    name: Annotated[
-        Literal["orca", "whale", "wavelet", "bat", "gmdh"],
-        Argument(case_sensitive=False, help="The paper."),
-    ],
+    name: Annotated[str, Argument(help="The paper: orca, whale, wavelet, bat or gmdh.")],
     files: Files,
     model: Annotated[
         list[str] | None, Option(metavar="SPEC", help="In place of the paper's models. Repeatable.")
@@ -27,12 +24,15 @@ def study(
         list[str] | None, Option(metavar="NAME", help="In place of its optimizers. Repeatable.")
     ] = None,
     full: Annotated[
-        bool, Option("--full", help="Use the paper's budget, after saying how long that may take.")
+        bool, Option("--full", help="Use the larger budget, after saying how long it may take.")
     ] = False,
     budget: Annotated[
-        int | None, Option(metavar="N", help="Evaluations for each run of an optimizer.")
+        int | None,
+        Option(metavar="N", help="Evaluations for each run of an optimizer. Not for bat."),
     ] = None,
-    repeats: Annotated[int | None, Option(metavar="N", help="Runs of each optimizer.")] = None,
+    repeats: Annotated[
+        int | None, Option(metavar="N", help="Runs of each optimizer; for bat, of each model.")
+    ] = None,
     guidance: Annotated[
         list[Path] | None,
         Option(metavar="FILE", help="For bat: reanalysis, if FILE lacks the fields. Repeatable."),
@@ -67,8 +67,6 @@ def study(
     options |= {"guidance": guidance, "historical": historical, "future": future}
     options |= {"field": field, "period": period, "test_from": test_from, "seed": seed}
     options |= {"full": full, "budget": budget, "repeats": repeats, "jobs": jobs}
-    announce = partial(typer.echo, err=True)
+    options |= {"checkpoint": out, "announce": partial(typer.echo, err=True)}
     with resumable(out):
-        return hyeto.study(
-            name, files, model, optimizer=optimizer, checkpoint=out, announce=announce, **options
-        )
+        return hyeto.study(name.lower(), files, model, optimizer=optimizer, **options)

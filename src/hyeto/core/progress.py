@@ -25,3 +25,15 @@ def showing(display: Display) -> Iterator[None]:
         yield
     finally:
         _display.reset(token)
+
+
+@contextmanager
+def stage(name: str) -> Iterator[None]:
+    """Put the name of a stage of the work before every description inside the block."""
+    display = _display.get()
+
+    def named(items: Iterable[Any], description: str, total: int) -> Iterable[Any]:
+        return display(items, f"{name}: {description}", total) if display else items
+
+    with showing(named):
+        yield

@@ -15,6 +15,7 @@ from hyeto.records.beyond.guidance import Guidance
 from hyeto.records.options import Step
 
 RAIN = "rain_mm"
+GAUGES_ARE_PREDICTORS = "A basin's weightiest gauges are also its predictors."
 RESERVED = (RAIN, "time", "date", "station", "latitude", "longitude")
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from hyeto.forecasting.protocols import CAUSAL, WHOLE_SERIES
+from hyeto.forecasting.protocols import CAUSAL, RUN_CAUSALLY, WHOLE_SERIES
 from hyeto.records.record import Record
 from hyeto.report import study_words, words
 from hyeto.report.charts import studies as charts
@@ -21,10 +21,11 @@ from hyeto.report.study_words import METRICS, Study
 _MOST_SECTIONS = 6
 _JUDGING = (
     "A claim held if its whole 95% interval is on its side, and is contradicted if it is all on "
-    "the other. Otherwise it is not shown, which does not make it false. Forecasts are judged on "
-    "the test years at the nearest lead, by resampling blocks of dates. Optimizers are judged by "
-    "the best fitness of their runs, in the training years. One claim in twenty may be settled "
-    "by luck. Those against climatology, random search and other controls are hyeto's additions."
+    "the other. Otherwise, or if the difference is under a tenth of a point of skill, it is not "
+    "shown, which does not make it false. Forecasts are judged on the test years at the nearest "
+    "lead, by resampling blocks of dates. Optimizers are judged by the best fitness of their runs, "
+    "in the training years. One claim in twenty may be settled by luck. Those against climatology, "
+    "random search and other controls are hyeto's additions."
 )
 _ON_THE_NORMAL = (
     "Every model starts from usual values that follow a changing climate, as climatology does not. "
@@ -33,10 +34,11 @@ _ON_THE_NORMAL = (
 _PROTOCOLS = {
     CAUSAL: "knows only the past, and is the result",
     WHOLE_SERIES: "decomposes the test years along with the rest",
+    RUN_CAUSALLY: "runs that model on the past alone",
     study_words.SHUFFLED_FOLDS: "learns from steps on both sides of those scored",
     study_words.PICKED_ON_FOLDS: "also reports a search's winner on the folds that picked it",
-    study_words.SHUFFLED_ROWS: "scores a random fifth of the rows in one table of the stations",
-    study_words.ROWS_BY_DATE: "scores the test years in that table",
+    study_words.SHUFFLED_ROWS: "scores a random fifth of the rows, with any stations pooled",
+    study_words.ROWS_BY_DATE: "scores the test years' rows instead",
     study_words.PICKED_ON_TEST: "keeps the settings that score best on the test years",
     study_words.MONTHLY_MEANS: "scores the twelve months' means, which climatology also knows",
     study_words.REPORTED: "is the paper's figure, on its own data",
@@ -118,7 +120,8 @@ def _maps(mapped: Record, places: pd.DataFrame) -> Section:
     }
     how = (
         "The best candidate of each optimizer was trained again at every place, with its "
-        "neighbours' rain among the inputs. The mean of its forecast is scored on the test years."
+        "neighbours' rain among the inputs. Its point forecast is scored on the test years. The "
+        "searches judged the calibrated forecast, so a winner's point forecast can be poor."
     )
     table = Table("Means over the places. places.csv has each one.", pd.DataFrame(shown))
     maps = charts.rmse_map(mapped, places), charts.nse_map(mapped, places)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY
+from hyeto.forecasting.protocols import CAUSAL, CLIMATOLOGY, RUN_CAUSALLY
 from hyeto.records.record import Record
 from hyeto.report import terminal, words
 from hyeto.report.stations import MOST_CHARTED, titled, where
-from hyeto.verify.claims import CONTRADICTED, HELD, NOT_SHOWN, NSE, SAVED
+from hyeto.verify.claims import CONTRADICTED, HELD, NOT_SHOWN, NOT_TESTED, NSE, ONE_RUN, SAVED
 
 SHUFFLED_FOLDS = "shuffled-folds"
 PICKED_ON_FOLDS = "picked-on-folds"
@@ -19,7 +19,9 @@ PICKED_ON_TEST = "picked-on-test"
 MONTHLY_MEANS = "monthly-means"
 REPORTED = "reported"
 NORMAL = "drifting normal"
+ONE_TABLE = "One table"
 HONEST = (CAUSAL, CLIMATOLOGY)
+CONTROLS = (ROWS_BY_DATE, RUN_CAUSALLY)
 ACROSS_STATIONS = (SHUFFLED_ROWS, ROWS_BY_DATE, REPORTED)
 """Protocols that give one score for a whole network."""
 METRICS = {"nse": "NSE", "wet_nse": "NSE of rain or no rain", "r2": "r²"}
@@ -40,6 +42,7 @@ class Paper(NamedTuple):
     training_share: float | None = None
     tests_in_training: bool = False
     decomposes: bool = False
+    has_budget: bool = True
     quick_days: int = 3700
 
 
@@ -74,8 +77,8 @@ def nearest_means(scores: pd.DataFrame, metric: str) -> pd.DataFrame:
 def labelled(protocol: str) -> str:
     if protocol in (*HONEST, REPORTED):
         return protocol
-    kind = {MONTHLY_MEANS: "12 values", ROWS_BY_DATE: "control"}.get(protocol, "leaky")
-    return f"{protocol} ({kind})"
+    kinds = {MONTHLY_MEANS: "12 values"} | dict.fromkeys(CONTROLS, "control")
+    return f"{protocol} ({kinds.get(protocol, 'leaky')})"
 
 
 def score_columns(scores: pd.DataFrame, metric: str) -> dict[str, list[str]]:
@@ -102,38 +105,44 @@ def claim_columns(claims: pd.DataFrame) -> dict[str, list[str]]:
             for value, measure in zip(claims[column], claims["measure"], strict=True)
         ]
 
-    ends = zip(spelt("low"), spelt("high"), strict=True)
+    ends = zip(spelt("low"), spelt("high"), claims["remark"], strict=True)
     return {
         "Claim": list(claims["claim"]),
         "Verdict": list(map(words.capital, claims["verdict"])),
         "Measure": list(map(words.capital, claims["measure"])),
         "Found": spelt("estimate"),
-        "95% interval": [low if low == words.MISSING else f"{low} to {high}" for low, high in ends],
+        "95% interval": [remark or f"{low} to {high}" for low, high, remark in ends],
     }
 
 
 def verdicts(study: Study) -> list[str]:
     """Return the count of claims, the honest score beside the flattered, and any other finding."""
     tables, paper = study.tables, study.paper
-    counts = tables["claims"]["verdict"].value_counts()
-    tally = ", ".join(f"{counts.get(kind, 0)} {kind}" for kind in (HELD, CONTRADICTED, NOT_SHOWN))
     means = nearest_means(tables["scores"], paper.metric).dropna(subset="score")
-    sentences = [
-        f"Of {words.count(len(tables['claims']), 'claim')} tested on these data: {tally}.",
-        *_beside_the_papers_way(means, METRICS[paper.metric]),
-    ]
+    sentences = [_tally(tables["claims"]), *_beside_the_papers_way(means, METRICS[paper.metric])]
     if len(plain := where(means, protocol=CLIMATOLOGY)):
-        highest = max(score for *_, score in paper.reported)
         widest = plain["score"].iloc[plain["stations"].argmax()]
-        sentences.append(
-            f"On the test years, climatology has {words.number(widest)}. "
-            f"The paper reports up to {highest:g}, on other data."
-        )
+        sentences.append(f"On the test years, climatology has {words.number(widest)}.")
+        if paper.reported:
+            highest = max(score for *_, score in paper.reported)
+            sentences[-1] += f" The paper reports up to {highest:g}, on other data."
     if "anova" in tables:
         sentences.append(_about_the_anova(tables["anova"]))
     if "projection" in tables:
         sentences += _about_the_future(tables["projection"])
     return sentences
+
+
+def _tally(claims: pd.DataFrame) -> str:
+    counts = claims["verdict"].value_counts()
+    untested = counts.get(NOT_TESTED, 0)
+    tally = ", ".join(f"{counts.get(kind, 0)} {kind}" for kind in (HELD, CONTRADICTED, NOT_SHOWN))
+    text = f"Of {words.count(len(claims) - untested, 'claim')} tested on these data: {tally}."
+    if untested:
+        text += f" {untested} more could not be tested."
+    if (claims["remark"] == ONE_RUN).any():
+        text += " One run gives no interval, so raise --repeats."
+    return text
 
 
 def _beside_the_papers_way(means: pd.DataFrame, metric: str) -> Iterator[str]:
@@ -149,8 +158,9 @@ def _beside_the_papers_way(means: pd.DataFrame, metric: str) -> Iterator[str]:
         usual = where(flattered, model=CLIMATOLOGY, protocol=protocol)["score"]
         by_date = where(flattered, model=model, protocol=ROWS_BY_DATE)["score"]
         if len(by_date):
+            it = "Trained on one table of the stations, it" if leaky["part"] == ONE_TABLE else "It"
             yield (
-                f"{opening}. Trained on one table of the stations, it has {score} on shuffled rows "
+                f"{opening}. {it} has {score} on shuffled rows "
                 f"(leaky), and {words.number(by_date.iloc[0])} on the test years."
             )
         else:
@@ -196,7 +206,7 @@ def small_budget(used: Record, whole: Record) -> list[str]:
     return notes
 
 
-def estimate(seconds: float) -> str:
+def estimate(seconds: float, has_budget: bool = True) -> str:
     """Return how long a full run should take, no more exactly than it is known."""
     size, unit = next(
         (size, unit)
@@ -204,9 +214,10 @@ def estimate(seconds: float) -> str:
         if seconds >= 2 * size or unit == "minute"
     )
     count = max(round(float(f"{seconds / size:.2g}")), 1)
+    remedy = " --budget and --repeats shorten its searches." if has_budget else ""
     return (
         f"The full study should take about {words.count(count, unit)} on this machine, give or "
-        "take a factor of two. --budget and --repeats shorten its searches."
+        f"take a factor of two.{remedy}"
     )
 
 

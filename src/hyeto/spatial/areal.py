@@ -15,7 +15,7 @@ from hyeto.core.arrays import BoolArray, FloatArray, IntArray
 from hyeto.core.errors import InputError
 from hyeto.core.progress import track
 from hyeto.records.beyond.positions import positions_of
-from hyeto.records.record import RAIN, Record, on_grid
+from hyeto.records.record import GAUGES_ARE_PREDICTORS, RAIN, Record, on_grid
 from hyeto.records.tables.table import quoted
 from hyeto.spatial.boundaries import Boundaries, read_boundaries
 from hyeto.spatial.planes import Plane
@@ -185,8 +185,8 @@ class Basins:
         data = record.with_values(grids).data
         for name in self.gauges.predictors:
             data[name].attrs = self.gauges.data[name].attrs
-        note = "The rain is each basin's mean by Thiessen weights, and its gauges are predictors."
-        return replace(record, data=data, notes=(*record.notes, note))
+        note = "The rain is each basin's mean by Thiessen weights."
+        return replace(record, data=data, notes=(*record.notes, note, GAUGES_ARE_PREDICTORS))
 
     @property
     def _outlines(self) -> np.ndarray:

@@ -115,9 +115,10 @@ def study(
     """Run the study `name`: orca, whale, wavelet, bat or gmdh.
 
     The specs in `model` and `optimizer` replace the paper's, and the first of each is set against
-    the rest. `full` uses the paper's budget and the whole record, and first gives `announce` an
+    the rest. `full` uses the larger budget and the whole record, and first gives `announce` an
     estimate of the time. `budget`, `repeats` and `checkpoint` are those of `tune`. The bat study
-    takes `guidance` to `period` as `downscale` does, and the rest are those of `compare`.
+    has no `budget`, trains each model `repeats` times, and takes `guidance` to `period` as
+    `downscale` does. The rest are those of `compare`.
     """
     if not isinstance(name, str) or name not in STUDIES:
         raise InputError(f"There is no study {name!r}. Choose from {', '.join(STUDIES)}.")
@@ -126,6 +127,8 @@ def study(
     if not all(isinstance(spec, str) for spec in (*models, *optimizers)):
         raise InputError("A study takes its models and optimizers as specs, such as 'rf' or 'pso'.")
     asked = _given(budget=budget, repeats=repeats)
+    if "budget" in asked and not paper.has_budget:
+        raise InputError(f"The {name} study tries a fixed grid of settings. Leave out --budget.")
     # A mistake in any of these is reported before minutes have been spent.
     Plan(optimizers, asked.get("budget", 1), asked.get("repeats", 1), "joint", None)
     downscaling = _given(
@@ -152,6 +155,7 @@ def study(
         full=full,
         asked=asked,
         downscaling=downscaling,
+        like_paper=record.step == (paper.step or "day"),
         test_from=_first_test_date(replace(job, record=record), paper, test_from),
         seed=seed or 0,
         jobs=jobs,
@@ -160,9 +164,15 @@ def study(
     if checkpoint is not None:
         found.journals = _journals(Path(checkpoint), name, found)
     if full:
-        announce(study_words.estimate(module.seconds(found)))
+        announce(study_words.estimate(module.seconds(found), paper.has_budget))
     else:
         found.notes += study_words.small_budget(record, whole)
+    if not found.like_paper:
+        found.notes.append(
+            f"The paper scored {paper.step or 'day'}s and this record has {record.step}s, so its "
+            "scores, and any claim to reach them, are left out."
+        )
+        paper = paper._replace(reported=(), metric="nse")
     module.run(found)
     return _result(name, paper, found)
 
@@ -242,7 +252,8 @@ def _result(name: str, paper: Paper, found: Experiment) -> StudyResult:
 def _scores(tables: Sequence[pd.DataFrame], paper: Paper) -> pd.DataFrame:
     reported = pd.DataFrame(paper.reported, columns=["model", "lead", paper.metric])
     reported = reported.assign(station=paper.site, protocol=REPORTED, part="Paper")
-    scores = pd.concat([*tables, reported], ignore_index=True).astype({"lead": "Int64"})
+    tables = [*tables, reported] if paper.reported else tables
+    scores = pd.concat(tables, ignore_index=True).astype({"lead": "Int64"})
     repeated = scores.duplicated(_KEYS) & (scores["model"] == CLIMATOLOGY)
     scores["nse_grade"] = nse_grade(scores["nse"])
     return scores.loc[~repeated, [*_KEYS, *scores.columns.drop(_KEYS)]].reset_index(drop=True)

@@ -15,6 +15,7 @@ from hyeto.records.tables.table import distinct, quoted
 
 OBSERVED, TEST = "observed", "test"
 _FEWEST_YEARS_SHARED = 10
+_FEWEST_YEARS_IN_PERIOD = 5
 _FURTHEST_SHIFT = 10  # In standard deviations of the historical run.
 _MOST_RESCALED = 8
 
@@ -84,6 +85,13 @@ def in_period(
                 f"{run.source} covers {run.timeline.years}, which is outside --period "
                 f"{period[0]}-{period[1]}. Choose another period, or leave that file out."
             )
+        kept, has = (len(set(each.timeline.year)) for each in (cut, run))
+        if period and kept < min(has, _FEWEST_YEARS_IN_PERIOD):
+            raise InputError(
+                f"{run.source} covers {run.timeline.years}, and --period {period[0]}-{period[1]} "
+                f"keeps only {kept} of those years. Choose a period with at least "
+                f"{_FEWEST_YEARS_IN_PERIOD}, to tell a change from chance."
+            )
         if period and cut.timeline.years != f"{period[0]}-{period[1]}":
             notes.append(f"{run.name} covers only {cut.timeline.years} of the period.")
     return Projection(historical, futures)
@@ -96,7 +104,7 @@ def shared_fields(
     runs = [run for each in projections for run in (each.historical, *each.futures)]
     names = list(wanted or offered.fields)
     for run in [offered, *runs] if wanted else []:
-        _check_has(run, names, "Leave it out of --field.")
+        _check_has(run, names, f"Choose --field from {quoted(list(run.fields), most=40)}.")
     for past, futures in projections:
         own = [n for n in names if any(n in run.fields for run in (past, *futures))]
         if not own:

@@ -1,5 +1,6 @@
 """The figures that only `hyeto study` has. Each takes one of its tables."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -10,7 +11,7 @@ from hyeto.report.charts.axes import in_percent, key_above, model_key, month_ini
 from hyeto.report.charts.maps import SKILL, Scale, value_map
 from hyeto.report.page import Chart
 from hyeto.report.stations import where
-from hyeto.report.study_words import ACROSS_STATIONS, REPORTED, ROWS_BY_DATE
+from hyeto.report.study_words import ACROSS_STATIONS, CONTROLS, REPORTED
 from hyeto.report.style import BLUE, GREY, INK, MID_BLUE, ORANGE, WIDE, new_axes, new_figure
 
 _FLOOR = -0.5
@@ -21,7 +22,8 @@ def protocol_bars(means: pd.DataFrame, metric: str) -> Chart:
     # A part that ran at fewer stations cannot be set beside the rest.
     alike = (means["stations"] == means["stations"].max()) | means["protocol"].isin(ACROSS_STATIONS)
     data = means[alike].dropna(subset="score").drop_duplicates(["model", "protocol"])
-    colours = {CAUSAL: BLUE, CLIMATOLOGY: GREY, REPORTED: INK, ROWS_BY_DATE: MID_BLUE}
+    colours = {CAUSAL: BLUE, CLIMATOLOGY: GREY, REPORTED: INK} | dict.fromkeys(CONTROLS, MID_BLUE)
+    clipped = (data["score"] < _FLOOR).to_numpy()
 
     def draw() -> Figure:
         figure, axes = named_rows([""] * len(data), f"{metric}: 1 is perfect")
@@ -29,15 +31,24 @@ def protocol_bars(means: pd.DataFrame, metric: str) -> Chart:
         rows, ends = range(len(data)), data["score"].clip(lower=_FLOOR)
         axes.set_yticks(rows, [words.label(name, 48, 1) for name in data["model"]])
         axes.barh(rows, ends, 0.62, color=[colours.get(each, ORANGE) for each in data["protocol"]])
-        for row, score, protocol in zip(rows, data["score"], data["protocol"], strict=True):
-            text = f"{words.number(score)} {protocol}"
-            axes.text(max(score, 0) + 0.02, row, text, va="center", fontsize="small")
+        axes.plot(ends[clipped], np.flatnonzero(clipped), "<", color=INK, clip_on=False)
         axes.axvline(0, color=INK, linewidth=0.8)
-        axes.set_xticks([_FLOOR, 0, 0.5, 1])
-        axes.set_xlim(min(ends.min(), 0) - 0.02, 1.75)
+        axes.set_xlim(min(ends.min(), 0) - 0.02, 1)
+        values = axes.twinx()
+        values.set_ylim(axes.get_ylim())
+        values.set_yticks(rows, data["score"].map(words.number) + " " + data["protocol"])
+        values.tick_params(length=0, labelsize="small")
+        values.spines[:].set_visible(False)
+        values.grid(False)
         return figure
 
-    caption = "Dark blue is the result, orange is scored in the paper's way, and black is its own."
+    caption = "Dark blue is the result, grey is climatology, and orange is scored the paper's way."
+    if data["protocol"].isin(CONTROLS).any():
+        caption += " Light blue is a control, without the leak."
+    if (data["protocol"] == REPORTED).any():
+        caption += " Black is the paper's own figure."
+    if clipped.any():
+        caption += f" An arrow marks a bar cut off at {words.number(_FLOOR, 1)}."
     return Chart("protocols", caption, draw, data, "The score under each protocol")
 
 
@@ -126,9 +137,14 @@ def rmse_map(mapped: Record, places: pd.DataFrame) -> Chart:
     rmse = rows.pivot(index="station", columns="model", values="rmse")
     winners = [name for name in rows["model"].unique() if name != CLIMATOLOGY]
     title = f"RMSE of each optimizer's winner, {words.ahead([1], mapped.step)}"
-    caption = "Darker is worse. Where the panels look alike, the optimizer makes no difference."
+    caption = "Darker is worse. Each panel is one winner, so the panels do not rank the optimizers."
+    scale, values = Scale("RMSE (mm)"), rmse[winners].to_numpy()
+    # One wild winner would wash out the rest.
+    if np.nanmax(values) > (most := 3 * np.nanmedian(values)):
+        scale = scale._replace(limits=(np.nanmin(values), most))
+        caption += f" The darkest colour is {words.depth(most)} mm or more."
     text = {"name": "map-rmse-by-optimizer", "title": title, "caption": caption}
-    return value_map(mapped, rmse[winners], Scale("RMSE (mm)"), **text)
+    return value_map(mapped, rmse[winners], scale, **text)
 
 
 def nse_map(mapped: Record, places: pd.DataFrame) -> Chart:
@@ -143,5 +159,7 @@ def nse_map(mapped: Record, places: pd.DataFrame) -> Chart:
         "Blue is better than the test years' own mean, and orange is worse. Where the seasons are "
         "marked, climatology alone is blue."
     )
+    if nse.min(axis=None) < -most:
+        caption += f" The deepest orange is {words.number(-most, 0)} or less."
     text = {"name": "map-nse-by-lead", "title": f"NSE of {first}'s winner", "caption": caption}
     return value_map(mapped, nse, scale, **text)

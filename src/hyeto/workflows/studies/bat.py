@@ -6,9 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from hyeto.core.errors import InputError
+from hyeto.core.parallel import seed_for
+from hyeto.core.progress import track
 from hyeto.core.spec import Part
 from hyeto.forecasting.downscaling.projections import TEST
 from hyeto.forecasting.downscaling.series import ANY_FIELD
+from hyeto.report import words
 from hyeto.report.stations import where
 from hyeto.report.study_words import MONTHLY_MEANS, PICKED_ON_TEST, Paper
 from hyeto.workflows.downscale import DownscaleResult, downscale
@@ -21,6 +25,7 @@ PAPER = Paper(
     step="month",
     training_share=0.6,
     tests_in_training=True,
+    has_budget=False,
     reported=(
         ("bat-nn on ECHAM5", 0, 0.88),
         ("bat-nn on HadCM3", 0, 0.84),
@@ -48,6 +53,7 @@ FULL: Grid = {
     "rate": (0.01, 0.1, 0.5, 1),
 }
 _OF_THE_NETWORK = "population", "units", "iterations"
+QUICK_REPEATS, FULL_REPEATS = 5, 10
 _MEMBERS = 200
 _CYCLE = "r", "rmse", "mae", "nse"
 
@@ -56,15 +62,18 @@ def run(study: Experiment) -> None:
     downscaled = _on_shared_fields(study)
 
     @cache
-    def on_test(spec: str) -> DownscaleResult:
-        return downscaled(spec, members=_MEMBERS, **study.shared)
+    def on_test(spec: str, repeat: int = 0) -> DownscaleResult:
+        seed = seed_for(study.seed, repeat) if repeat else study.seed
+        return downscaled(spec, members=_MEMBERS, **study.shared | {"seed": seed})
 
     @cache
     def in_training(spec: str) -> DownscaleResult:
         return downscaled(spec, members=1, **study.training)
 
     models = {spec: spec for spec in _chosen(study)}
-    if not models:
+    if models:
+        study.notes.append("With --model or --optimizer, the search of settings is left out.")
+    else:
         models[TUNED] = _one_at_a_time(study, "training years", in_training, "nse")
     if not study.models:
         models |= {spec: spec for spec in RIVALS}
@@ -78,11 +87,20 @@ def run(study: Experiment) -> None:
         study.score("Models", picked, PICKED_ON_TEST)
         study.score("Models", _of_means(picked), f"{MONTHLY_MEANS}-{PICKED_ON_TEST}")
 
-    hindcast = pd.concat(_members_mean(name, on_test(spec)) for name, spec in models.items())
+    repeats = _repeats(study)
+    hindcast = pd.concat(
+        _members_mean(name, on_test(spec, repeat)).assign(repeat=repeat)
+        for repeat in track(range(repeats), "Training runs", repeats)
+        for name, spec in models.items()
+    )
     first, *rivals = models
     study.claim_score(hindcast, first, 0.8)
     study.claim_wins(hindcast, first, rivals)
-    study.notes.append("Claims judge the mean of each model's members, and scores its own number.")
+    study.notes.append(
+        f"Each model was trained {words.count(repeats, 'time')}. The claims use every run, and "
+        "take the mean of its members as its forecast. The scores are the first run's own "
+        "output, so the two can differ."
+    )
     if "future" in study.downscaling:
         _project(study, first, models[first])
 
@@ -90,14 +108,18 @@ def run(study: Experiment) -> None:
 def seconds(study: Experiment) -> float:
     # The grid's networks take about as long as this one, on average.
     searched = {"bat-nn(units=35,iterations=700)": 2 * sum(map(len, FULL.values()))}
-    times = dict.fromkeys(_chosen(study), 1) or searched
-    times |= dict.fromkeys(() if study.models else RIVALS, 1)
+    times = dict.fromkeys(_chosen(study), _repeats(study)) or searched
+    times |= dict.fromkeys(() if study.models else RIVALS, _repeats(study))
     one = partial(_on_shared_fields(study), station=study.record.stations[0], members=1)
     stations, cores = len(study.record.stations), timing.cores(study)
     return sum(
         timing.repeated(partial(one, spec, **study.shared), count * stations, min(stations, cores))
         for spec, count in times.items()
     )
+
+
+def _repeats(study: Experiment) -> int:
+    return study.asked.get("repeats", FULL_REPEATS if study.full else QUICK_REPEATS)
 
 
 def _chosen(study: Experiment) -> list[str]:
@@ -109,8 +131,13 @@ def _on_shared_fields(study: Experiment) -> Callable[..., DownscaleResult]:
 
     A quick model tries the files first, so that a fault in one is found before the long work.
     """
-    tried = downscale(study.record, "linear", members=1, **study.downscaling, **study.shared)
     guidance = study.downscaling.get("guidance")
+    if guidance is None and not study.record.predictors:
+        raise InputError(
+            "The bat study learns rain from reanalysis fields, and the record has only rain. "
+            "Give the fields with --guidance."
+        )
+    tried = downscale(study.record, "linear", members=1, **study.downscaling, **study.shared)
     return partial(downscale, study.record, guidance=guidance, field=list(tried.fields))
 
 
@@ -134,7 +161,8 @@ def _one_at_a_time(
     """Return the spec found by trying each setting's values in turn and keeping the best."""
     chosen: dict[str, float] = {}
     rows = []
-    for setting, values in (FULL if study.full else QUICK).items():
+    grid = FULL if study.full else QUICK
+    for setting, values in track(grid.items(), f"Settings, on the {years}", len(grid)):
         specs = {value: _spec(chosen | {setting: value}) for value in values}
         found = {v: where(downscaled(s).scores, model=s)[metric].mean() for v, s in specs.items()}
         chosen[setting] = max(found, key=found.__getitem__)

@@ -49,7 +49,8 @@ class Experiment:
     """`models`, `optimizers` and the budget `asked` are the user's, and empty for the paper's own.
 
     `record` is what the study runs on, and `network` has every station over the same steps.
-    `downscaling` holds the files and fields that were given for `downscale`.
+    `downscaling` holds the files and fields that were given for `downscale`. `like_paper` says that
+    the record has the paper's step, so that their scores can be compared.
     """
 
     record: Record
@@ -60,6 +61,7 @@ class Experiment:
     full: bool
     asked: Mapping[str, int]
     downscaling: Mapping[str, Any]
+    like_paper: bool
     test_from: pd.Timestamp
     seed: int
     jobs: int | None
@@ -93,6 +95,17 @@ class Experiment:
     def one_station(self, record: Record) -> Record:
         """Return the station that has the most to learn from."""
         return fullest(record, 1, before=self.test_from)
+
+    def searched(self, record: Record) -> Record:
+        """Return the stations to search at. The small budget affords one."""
+        if self.full or len(record.stations) == 1:
+            return record
+        one = self.one_station(record)
+        self.notes.append(
+            f"The searches ran at {one.stations[0]} alone. Compare a tuned model with the untuned "
+            "one in the same part, not with a mean over the stations."
+        )
+        return one
 
     def budget(self, quick: Budget, full: Budget) -> Budget:
         return (full if self.full else quick)._replace(**self.asked)
@@ -137,7 +150,7 @@ class Experiment:
 
     def claim_score(self, hindcast: pd.DataFrame, model: str, nse: float) -> None:
         """Judge that a model reaches the paper's NSE at the nearest lead."""
-        if len(own := _nearest(hindcast, model)):
+        if self.like_paper and len(own := _nearest(hindcast, model)):
             claim = f"{model} reaches an NSE of {nse:g}"
             self.claims.append(reaches(claim, own, nse, self.record.step, self.seed))
 
@@ -145,6 +158,11 @@ class Experiment:
         """Judge that the first optimizer ends lower than each of the others."""
         runs = search.searches.winners.groupby("optimizer", sort=False)["fitness"]
         (first, own), *rivals = ((name, fitness.to_numpy()) for name, fitness in runs)
+        if self.optimizers and not rivals:
+            self.notes.append(
+                f"There is no claim on {first}, which ran once and alone. Raise --repeats to set "
+                "it against random search."
+            )
         for rival, fitness in rivals:
             self.claims.append(searches_better(f"{first} beats {rival}{task}", own, fitness))
 

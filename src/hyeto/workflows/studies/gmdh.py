@@ -5,6 +5,7 @@ from itertools import pairwise
 import pandas as pd
 
 from hyeto.core.errors import InputError
+from hyeto.core.progress import stage
 from hyeto.forecasting.backtest import check_decomposable
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.recipe import Recipe
@@ -36,7 +37,8 @@ def run(study: Experiment) -> None:
     record, (plain, *variants) = study.record, study.models or MODELS
     shared = {"lead": 12, **study.shared}
 
-    tested = study.keep("Variants", compare(record, with_control([plain, *variants]), **shared))
+    with stage("Variants"):
+        tested = study.keep("Variants", compare(record, with_control([plain, *variants]), **shared))
     study.claim_wins(tested.hindcast, plain, ["climatology", NORMAL])
     for variant in variants:
         study.claim_wins(tested.hindcast, variant, [plain])
@@ -53,9 +55,10 @@ def run(study: Experiment) -> None:
     else:
         study.notes.append("Add --predictors FILE to test whether other inputs help.")
 
-    if study.optimizers or study.full:
+    if study.optimizers or study.asked or study.full:
         how = {"optimizer": study.optimizers, **study.budget(QUICK, FULL)._asdict()}
-        search = tune(record, plain, checkpoint=study.journal("search"), **how, **shared)
+        with stage("Tuning"):
+            search = tune(record, plain, checkpoint=study.journal("search"), **how, **shared)
         study.claim_search(study.keep("Tuning", search))
 
 
@@ -76,6 +79,7 @@ def seconds(study: Experiment) -> float:
     )
 
 
+@stage("Decompositions")
 def _decompose(study: Experiment, plain: str, hybrids: Names, tested: pd.DataFrame) -> None:
     """Set the hybrids against the plain model's hindcast, and against each other."""
     record, specs = study.record, list(hybrids.values())

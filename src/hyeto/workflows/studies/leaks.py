@@ -10,6 +10,7 @@ import pandas as pd
 from hyeto.core.arrays import IntArray
 from hyeto.core.errors import FitError, InputError
 from hyeto.core.parallel import seed_for, using
+from hyeto.core.progress import stage
 from hyeto.forecasting.models import Model
 from hyeto.forecasting.protocols import WHOLE_SERIES, Trial
 from hyeto.forecasting.recipe import Recipe
@@ -72,7 +73,9 @@ def picked_on_folds(
 def _scores(
     study: Experiment, job: Job, until: int, protocol: str, test: Callable[[Case], pd.DataFrame]
 ) -> pd.DataFrame:
-    outcomes = Outcomes.of(job, until, study.jobs, partial(_labelled, protocol, test), causal=False)
+    work = partial(_labelled, protocol, test)
+    with stage(protocol.capitalize()):
+        outcomes = Outcomes.of(job, until, study.jobs, work, causal=False)
     study.failures.append(outcomes.fields()["failures"])
     return outcomes.table("scores")
 

@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 
+from hyeto.core.progress import stage
 from hyeto.forecasting.recipe import Recipe
 from hyeto.forecasting.shuffling import dealt
 from hyeto.optimize.trials import Trial, best_of
@@ -40,7 +41,9 @@ def run(study: Experiment) -> None:
     shared = {"lags": LAGS, **study.shared}
     study.notes += [RAIN_ONLY, f"The searches, the ANOVA and any maps use {_searched(study)}."]
 
-    tested = study.keep("Models", compare(record, with_control(models), lead=LEADS[-1], **shared))
+    with stage("Testing"):
+        tested = compare(record, with_control(models), lead=LEADS[-1], **shared)
+    study.keep("Models", tested)
     study.claim_score(tested.hindcast, models[0], 0.96)
     study.claim_wins(tested.hindcast, models[0], [*models, "climatology", NORMAL])
     study.claim_wins(tested.hindcast, DRSN_TCN, [TCN])
@@ -49,9 +52,15 @@ def run(study: Experiment) -> None:
 
     budget = study.budget(QUICK, FULL)._asdict()
     how = {"optimizer": _optimizers(study), "checkpoint": study.journal("search"), **budget}
-    search = study.keep("Search", tune(record, _searched(study), lead=1, **how, **shared))
+    with stage("Search"):
+        search = study.keep("Search", tune(record, _searched(study), lead=1, **how, **shared))
     study.claim_search(search)
     study.tables["anova"] = uncertainty(search, 8 if study.full else 4, **shared)
+    if study.tables["anova"].empty:
+        study.notes.append(
+            "There is no ANOVA. It needs winners that differ in both inputs and settings, and fit "
+            "in every pairing. Raise --repeats or --budget."
+        )
     _search_on_shuffled_folds(study, search)
     _map_the_winners(study, search)
 
@@ -71,6 +80,7 @@ def seconds(study: Experiment) -> float:
     )
 
 
+@stage("Search on shuffled folds")
 def _search_on_shuffled_folds(study: Experiment, search: TuneResult) -> None:
     """Pick a winner on K folds and report it on them, as the paper did; then test it honestly.
 
@@ -96,6 +106,7 @@ def _search_on_shuffled_folds(study: Experiment, search: TuneResult) -> None:
     study.tables["folds"] = table.reset_index().assign(kept=lambda rows: rows["folds"] == best)
 
 
+@stage("Maps")
 def _map_the_winners(study: Experiment, search: TuneResult) -> None:
     """Test each optimizer's winner across the network, and the first one's at every lead."""
     study.mapped = places_to_map(study)
@@ -110,13 +121,12 @@ def _map_the_winners(study: Experiment, search: TuneResult) -> None:
     near = study.heed(tested(recipe=recipes, lead=1)).hindcast
     far = study.heed(tested(recipe={first: recipes[first]}, lead=LEADS[-1])).hindcast
     known = pd.concat([near, far[far["lead"].isin(LEADS[1:])]]).dropna(subset="observed_mm")
-    scores = known.groupby(["station", "model", "lead"], sort=False).apply(_scores_of_the_mean)
+    scores = known.groupby(["station", "model", "lead"], sort=False).apply(_point_scores)
     study.tables["places"] = scores.reset_index()
 
 
-def _scores_of_the_mean(hindcast: pd.DataFrame) -> pd.Series:
-    """The searches judged the calibrated forecast, and a winner's own point may be wild."""
-    scores = point_scores(hindcast["mean_mm"].to_numpy(), hindcast["observed_mm"].to_numpy())
+def _point_scores(hindcast: pd.DataFrame) -> pd.Series:
+    scores = point_scores(hindcast["point_mm"].to_numpy(), hindcast["observed_mm"].to_numpy())
     return pd.Series(scores)[["rmse", "mae", "nse"]]
 
 

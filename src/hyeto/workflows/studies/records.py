@@ -8,11 +8,12 @@ import xarray as xr
 
 from hyeto.core.arrays import IntArray
 from hyeto.records.reader import read
-from hyeto.records.record import RAIN, Record
+from hyeto.records.record import GAUGES_ARE_PREDICTORS, RAIN, Record
 
 
 def rain_only(record: Record) -> Record:
-    return replace(record, data=record.data[[RAIN]])
+    notes = tuple(note for note in record.notes if note != GAUGES_ARE_PREDICTORS)
+    return replace(record, data=record.data[[RAIN]], notes=notes)
 
 
 def fullest(record: Record, count: int, before: pd.Timestamp | None = None) -> Record:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from hyeto.core.progress import stage
 from hyeto.optimize.trials import Candidate, best_of
 from hyeto.report.stations import where
 from hyeto.verify.variance import variance_shares
@@ -13,6 +14,7 @@ from hyeto.workflows.compare import compare
 from hyeto.workflows.tune import TuneResult
 
 
+@stage("ANOVA")
 def uncertainty(search: TuneResult, levels: int, **shared: Any) -> pd.DataFrame:
     """Cross the inputs of the runs' best winners with their settings, and split the spread.
 

@@ -4,6 +4,7 @@ from typing import cast
 
 import pandas as pd
 
+from hyeto.core.progress import stage
 from hyeto.forecasting.protocols import WHOLE_SERIES
 from hyeto.records.record import Record
 from hyeto.report.stations import where
@@ -42,21 +43,24 @@ def run(study: Experiment) -> None:
     hybrids = {each: [f"{name}(mode=sum)+{each}" for name in ("modwt", "dwt")] for each in learners}
     decomposed = [spec for pair in hybrids.values() for spec in pair]
 
-    tested = study.keep("Models", compare(record, [*decomposed, *learners], **shared))
+    with stage("Testing"):
+        tested = study.keep("Models", compare(record, [*decomposed, *learners], **shared))
     study.score("Models", whole_series_scores(study, record, decomposed, lags=2))
     study.claim_score(tested.hindcast, decomposed[0], 0.93)
     for learner, (modwt, dwt) in hybrids.items():
         study.claim_wins(tested.hindcast, modwt, [dwt, learner, "climatology"])
         study.claim_wins(tested.hindcast, dwt, [learner])
 
-    examined = record if study.full else study.one_station(record)
-    study.keep("Audit", cast(AuditResult, audit(examined, decomposed[0], lead=1, **shared)))
+    examined = study.searched(record)
+    with stage("Audit"):
+        study.keep("Audit", cast(AuditResult, audit(examined, decomposed[0], lead=1, **shared)))
     _choose_a_wavelet(study, examined, learners[0])
 
     how = {"optimizer": study.optimizers or "grid", **study.budget(QUICK, FULL)._asdict(), **shared}
     for place, learner in enumerate(learners):
         journal = study.journal(f"learner-{place + 1}")
-        search = tune(examined, learner, search="settings", lead=1, checkpoint=journal, **how)
+        with stage(f"Tuning {learner}"):
+            search = tune(examined, learner, search="settings", lead=1, checkpoint=journal, **how)
         study.keep(f"Tuning {learner}", search, shown=place == 0)
         study.claim_search(search, f" on {learner}")
 
@@ -74,6 +78,7 @@ def seconds(study: Experiment) -> float:
     return total + timing.backtests(study, record, hybrid, times, lags=2, lead=1)
 
 
+@stage("Choice of wavelet")
 def _choose_a_wavelet(study: Experiment, record: Record, learner: str) -> None:
     """Pick the wavelet in the training years, and as the paper did, by the leaky test scores."""
     wavelets = WAVELETS if study.full else WAVELETS[:5]
