@@ -234,11 +234,12 @@ class _Builder:
         """Say whether the training steps hold enough of a series to learn its seasons from."""
         seen = series[: self.until + 1]
         seen = seen[~np.isnan(seen)]
-        half_year = self.history.record.steps_per_year / 2
-        needed = np.clip(
-            self.history.guided(None).count(self.until) / 2, half_year, self._memory.fewest
-        )
-        return len(seen) >= needed and seen.min() < seen.max()
+        return len(seen) >= self._fewest_values and seen.min() < seen.max()
+
+    @cached_property
+    def _fewest_values(self) -> float:
+        half_the_rain = self.history.guided(None).count(self.until) / 2
+        return np.clip(half_the_rain, self.history.record.steps_per_year / 2, self._memory.fewest)
 
     @cached_property
     def _variables(self) -> dict[str, FloatArray]:

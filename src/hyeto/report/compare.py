@@ -12,8 +12,7 @@ from hyeto.report.findings import record_section
 from hyeto.report.page import Block, Page, Section, Table
 from hyeto.report.scores import WHAT_SKILL_IS, gain_rule, metric_tables, skill_columns
 from hyeto.report.stations import by_station, renamed, titled, where
-from hyeto.report.verdict import network_verdicts
-from hyeto.verify.scores import beats_climatology
+from hyeto.report.verdict import network_verdicts, tally_of
 
 _MOST_EXAMINED = 3
 _SIGNIFICANCE = 0.05
@@ -61,8 +60,7 @@ def compare_page(
         from hyeto.report.charts import maps  # A lone gauge is spared loading shapely and pyproj.
 
         nearest = where(scores, lead=lead)
-        models = nearest.assign(beats=beats_climatology(nearest)).groupby("model", observed=True)
-        means = skill.ranked(models.agg(skill=("skill", "mean"), beats=("beats", "sum")))
+        means = skill.ranked(tally_of(nearest))
         overall = {
             "Model": list(means.index),
             "Mean skill": [words.percent(value, 1) for value in means["skill"]],

@@ -33,13 +33,18 @@ def verdicts(
     return sentences
 
 
+def tally_of(scores: pd.DataFrame) -> pd.DataFrame:
+    """Return each model's mean `skill` at one lead, and at how many of `n` stations it `beats`."""
+    models = scores.assign(beats=beats_climatology(scores)).groupby("model", observed=True)
+    return models.agg(skill=("skill", "mean"), beats=("beats", "sum"), n=("skill", "count"))
+
+
 def network_verdicts(scores: pd.DataFrame, step: str) -> list[str]:
     """Return a sentence per model on all the stations together, or none for a lone station."""
     if scores.empty or scores["station"].nunique() == 1:
         return []
     nearest = scores[(scores["lead"] == scores["lead"].min()) & (scores["model"] != CLIMATOLOGY)]
-    models = nearest.assign(beats=beats_climatology(nearest)).groupby("model", observed=True)
-    tally = models.agg(skill=("skill", "mean"), beats=("beats", "sum"), n=("skill", "count"))
+    tally = tally_of(nearest)
     return [
         f"{row.Index} is clearly better than climatology at {row.beats:,} of "
         f"{words.count(row.n, 'station')}, {words.ahead([scores['lead'].min()], step)}. "

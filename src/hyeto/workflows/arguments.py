@@ -24,6 +24,7 @@ from hyeto.records.beyond.guidance_reading import read_guidance
 from hyeto.records.options import ReadOptions, iso_date
 from hyeto.records.reader import read
 from hyeto.records.record import Record
+from hyeto.records.sources import each_source
 
 if TYPE_CHECKING:
     from hyeto.spatial.areal import Basins
@@ -135,6 +136,11 @@ def _lacking(recipe: Recipe, given: Sequence[str], record: Record) -> Iterator[s
     absent += [name for name in recipe.inputs or () if not name.startswith(known)]
     if absent:
         yield f"The recipe was made with {' and '.join(absent)}, which this run lacks."
+
+
+def listed_sources(given: Several) -> list[Any]:
+    """Return the files or objects of an option that may have been left out."""
+    return [] if given is None else each_source(given)
 
 
 def listed(value: Several) -> list[Any]:

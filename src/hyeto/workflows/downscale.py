@@ -28,10 +28,10 @@ from hyeto.records.climate.reading import files_of, read_reanalysis, read_runs
 from hyeto.records.climate.run import MODEL_RAIN, Run
 from hyeto.records.quality.faults import without_long_faults
 from hyeto.records.record import Record
-from hyeto.records.sources import each_source, paths_of
+from hyeto.records.sources import paths_of
 from hyeto.report.downscale_words import downscale_summary, downscale_verdicts
 from hyeto.report.page import Page
-from hyeto.workflows.arguments import Job, Several
+from hyeto.workflows.arguments import Job, Several, listed_sources
 from hyeto.workflows.compare import first_test_step
 from hyeto.workflows.result import Result, failure_table
 
@@ -104,7 +104,7 @@ def downscale(
         raise InputError("downscale takes one --model. Run it once for each.")
     whole = without_long_faults(job.record, first_test_step(job, test_from) - 1)
     notes = list(whole.notes)
-    reanalysis, past, later = (files_of(_each(x)) for x in (guidance, historical, future))
+    reanalysis, past, later = (files_of(listed_sources(x)) for x in (guidance, historical, future))
     projections = paired(
         read_runs(past, "historical", whole, notes), read_runs(later, "future", whole, notes)
     )
@@ -134,7 +134,7 @@ def downscale(
         else:
             record, offered = aligned(whole, _guidance(reanalysis, whole, notes), notes)
             setup = setup_on(record, MEMBERS)
-            chosen = shared_fields(offered, setup.projections, _each(field), notes)
+            chosen = shared_fields(offered, setup.projections, listed_sources(field), notes)
             notes.append(f"Fields used: {', '.join(chosen)}.")
             fields = replace(offered, fields={each: offered.fields[each] for each in chosen})
             forecaster = on_fields(method or job.models[0], setup.first_test)
@@ -152,10 +152,6 @@ def downscale(
         failures=failure_table(whole, name, *failures),
         sources=job.sources + paths_of(reanalysis + past + later),
     )
-
-
-def _each(given: Several) -> list[Any]:
-    return [] if given is None else each_source(given)
 
 
 def _years(period: Any) -> tuple[int, int] | None:

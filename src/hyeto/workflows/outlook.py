@@ -24,7 +24,7 @@ from hyeto.records.sources import each_source
 from hyeto.report import outlook_words, terminal
 from hyeto.report.page import Page
 from hyeto.verify.terciles import CHANCES
-from hyeto.workflows.arguments import Several, listed
+from hyeto.workflows.arguments import Several, listed, listed_sources
 from hyeto.workflows.result import Result, failure_table
 
 _MOST_THRESHOLDS = 50
@@ -108,7 +108,7 @@ def outlook(
     test_from = None if test_from is None else iso_date(test_from, "--test-from")
     if (seed or 0) < 0 or wet_mm == 0:
         raise InputError("--wet must be above 0, and --seed must be 0 or more.")
-    predictors, guidance = _each(predictors), _each(guidance)
+    predictors, guidance = listed_sources(predictors), listed_sources(guidance)
     with using(jobs):
         totals = Totals.read(
             each_source(source), wet_mm, issued=issued, stations=stations, **reading
@@ -142,10 +142,6 @@ def outlook(
         notes=list(dict.fromkeys([*notes, *sources.record.notes])),
         wet_mm=wet_mm,
     )
-
-
-def _each(sources: Any) -> list[Any]:
-    return [] if sources is None else each_source(sources)
 
 
 def _depths(given: Several, option: str) -> list[float]:

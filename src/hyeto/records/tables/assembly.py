@@ -11,7 +11,7 @@ from hyeto.records import limits
 from hyeto.records.days import date_of, dates_of, first_days, months_of
 from hyeto.records.findings import Fault, fault_findings, left_out_everywhere
 from hyeto.records.options import Step
-from hyeto.records.record import RAIN, RESERVED, Accumulation, Finding, Record
+from hyeto.records.record import RAIN, RESERVED, Accumulation, Finding, Record, on_grid
 from hyeto.records.tables.categories import IS
 from hyeto.records.tables.depths import SINCE_LAST_VALUE
 from hyeto.records.tables.duplicates import duplicate_faults
@@ -61,10 +61,8 @@ def _dataset(readings: Readings, days: IntArray, grids: dict[str, FloatArray]) -
     coords = {name: index.create_variables()[name] for name, index in indexes.items()}
     if not np.isnan(readings.positions).all():
         for name, values in zip(("latitude", "longitude"), readings.positions.T, strict=True):
-            coords[name] = xr.Variable("station", values, fastpath=True)
-    variables = {
-        name: xr.Variable(tuple(labels), grid, fastpath=True) for name, grid in grids.items()
-    }
+            coords[name] = on_grid(values)
+    variables = {name: on_grid(grid) for name, grid in grids.items()}
     return xr.Dataset(variables, xr.Coordinates(coords, indexes), readings.attrs)
 
 

@@ -8,7 +8,7 @@ import xarray as xr
 
 from hyeto.core.arrays import IntArray
 from hyeto.records.reader import read
-from hyeto.records.record import GAUGES_ARE_PREDICTORS, RAIN, Record
+from hyeto.records.record import GAUGES_ARE_PREDICTORS, RAIN, Record, on_grid
 
 
 def rain_only(record: Record) -> Record:
@@ -42,9 +42,7 @@ def end_to_end(record: Record) -> tuple[Record, IntArray]:
     years = len(record) // record.steps_per_year + 1
     starts = np.round(np.arange(len(record.stations)) * years * record.steps_per_year)
     steps = starts.astype(int)[:, None] + np.arange(len(record))
-    columns = {
-        name: (("time", "station"), x.data.T.reshape(-1, 1)) for name, x in record.data.items()
-    }
+    columns = {name: on_grid(x.data.T.reshape(-1, 1)) for name, x in record.data.items()}
     name = record.stations[0] if len(starts) == 1 else f"{len(starts)} stations pooled"
     data = xr.Dataset(columns, {"time": record.date_at(steps.ravel()), "station": [name]})
     return Record(data.reindex(time=record.date_at(np.arange(steps.max() + 1))), record.step), steps
